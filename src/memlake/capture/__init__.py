@@ -1,0 +1,1 @@
+"""Turning conversations into memory: transcripts, extractors and the queue."""

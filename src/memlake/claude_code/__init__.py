@@ -1,0 +1,1 @@
+"""Claude Code: installation, hooks and the transcript spool."""

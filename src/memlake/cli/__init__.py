@@ -1,0 +1,1 @@
+"""The `memlake` command: one module per group of commands."""

@@ -1,0 +1,1 @@
+"""The memory tool's six file operations and their backends."""

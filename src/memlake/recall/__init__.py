@@ -1,0 +1,1 @@
+"""Ranking, and choosing what Claude is shown unasked."""

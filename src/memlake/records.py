@@ -1,0 +1,246 @@
+"""The values that every layer shares. All are immutable and serialisable, and all times are in UTC."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+DEFAULT_USER = "me"
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Kind(StrEnum):
+    FACT = "fact"
+    EVENT = "event"
+    KNOWLEDGE = "knowledge"
+    TURN = "turn"
+    FILE = "file"
+
+
+class Status(StrEnum):
+    ACTIVE = "active"
+    SUPERSEDED = "superseded"
+    ARCHIVED = "archived"
+    QUARANTINED = "quarantined"
+    DELETED = "deleted"
+
+
+class Scope(StrEnum):
+    PROJECT = "project"  # this user, this project
+    GLOBAL = "global"  # this user, every project
+    SHARED = "shared"  # every user of this project
+
+
+class Outcome(StrEnum):
+    ADDED = "added"
+    REINFORCED = "reinforced"
+    REPLACED = "replaced"
+    CONFLICT = "conflict"
+    QUARANTINED = "quarantined"
+    SKIPPED = "skipped"  # its source was stored or deleted before, or all of it was private
+
+
+class LinkType(StrEnum):
+    BECAUSE = "because"
+    FIXES = "fixes"
+    RELATES = "relates"
+    REPLACES = "replaces"
+    CONFLICTS = "conflicts"
+    DERIVED_FROM = "derived_from"
+
+
+class Link(NamedTuple):
+    """Reads from the record that holds it: this *because* target, this *replaces* target."""
+
+    type: LinkType
+    target: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """One memory."""
+
+    id: str
+    text: str
+    kind: Kind
+    status: Status
+    scope: Scope
+    at: datetime  # when it became true or happened
+    until: datetime | None = None  # when it stopped being true
+    category: str | None = None
+    importance: float = 0.5
+    confidence: float = 1.0
+    pinned: bool = False
+    terms: tuple[str, ...] = ()  # further words that should find it
+    metadata: dict[str, Any] = field(default_factory=dict)
+    links: tuple[Link, ...] = ()
+    author: str
+    source: str  # the door or file that it came through, as shown to Claude
+    source_key: str | None = None  # unique in its scope, so that a source is stored once
+    conversation: str | None = None
+    position: int | None = None  # a turn's place in its conversation
+    speaker: str | None = None
+    path: str | None = None  # a file's path under /memories
+    confirmations: int = 0  # how often it was stated again
+    confirmed: datetime | None = None
+    use_count: int = 0
+    used: datetime | None = None
+    created: datetime
+    updated: datetime
+
+    def targets(self, link_type: LinkType) -> list[str]:
+        """The ids that this record links to in the given way."""
+        return [link.target for link in self.links if link.type == link_type]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Written(Record):
+    """A record, with what happened when it was added."""
+
+    outcome: Outcome
+    redactions: tuple[str, ...] = ()  # what sorts of secret were removed
+    related: tuple[Record, ...] = ()  # what it replaced or conflicts with, then its nearest neighbours
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """A memory on its way into the write path, which fills in what is None."""
+
+    text: str
+    kind: Kind = Kind.FACT
+    scope: Scope = Scope.PROJECT
+    at: datetime | None = None
+    category: str | None = None
+    importance: float | None = None
+    confidence: float = 1.0
+    pinned: bool = False
+    terms: tuple[str, ...] = ()
+    metadata: dict[str, Any] = field(default_factory=dict)
+    links: tuple[Link, ...] = ()  # a `replaces` link supersedes its target
+    source: str | None = None
+    source_key: str | None = None
+    conversation: str | None = None
+    position: int | None = None
+    speaker: str | None = None
+    path: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Patch:
+    """An edit to a record. What is None stays as it is; an empty category removes it."""
+
+    text: str | None = None
+    kind: Kind | None = None
+    scope: Scope | None = None
+    at: datetime | None = None
+    category: str | None = None
+    importance: float | None = None
+    pinned: bool | None = None
+    terms: tuple[str, ...] | None = None
+    metadata: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One message of a conversation. Claude's own have the speaker "assistant"."""
+
+    speaker: str
+    text: str
+    at: datetime | None = field(default=None, kw_only=True)
+    metadata: dict[str, Any] | None = field(default=None, kw_only=True)
+    key: str | None = field(default=None, kw_only=True)  # the message's id at its source, if it has one
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """Which of the caller's records qualify. An empty tuple allows every value."""
+
+    kinds: tuple[Kind, ...] = ()
+    statuses: tuple[Status, ...] = (Status.ACTIVE,)
+    scopes: tuple[Scope, ...] = ()
+    categories: tuple[str, ...] = ()
+    metadata: dict[str, Any] = field(default_factory=dict)  # top-level keys and the values they must have
+    since: datetime | None = None  # at >= since
+    until: datetime | None = None  # at < until
+    as_of: datetime | None = None  # true then: admits records that were superseded or archived later
+    conversation: str | None = None
+    pinned: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    """A search result."""
+
+    record: Record
+    score: float  # from 0 to 1, comparable between stores and queries
+    passage: str  # the part of the text that matched; all of a short one
+    signals: dict[str, float] = field(default_factory=dict)  # each signal's part in the score
+    reasons: tuple[Record, ...] = ()
+    conflicts: tuple[Record, ...] = ()
+    exchange: tuple[Record, ...] = ()  # on request: a turn and those around it, in order
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operation:
+    """A group of changes that `undo` reverses together."""
+
+    id: str
+    name: str
+    at: datetime
+    actor: str
+    door: str
+    deliberate: bool  # False for what hooks and background work did
+    size: int = 0  # how many records it changed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """One step in a record's history."""
+
+    operation: Operation
+    action: str
+    at: datetime
+    record: Record  # as it stood afterwards
+    changed: tuple[str, ...]  # field names; none when the step created the record
+
+
+@dataclass(frozen=True, kw_only=True)
+class Undone:
+    """What `undo` did."""
+
+    operation: Operation
+    restored: tuple[str, ...]
+    skipped: tuple[str, ...]  # ids of records that were changed since
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProjectRef:
+    """How a door names a project. Without aliases, `name` is one that the user chose."""
+
+    name: str
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    """Who asks a service, about which project, through which door."""
+
+    user: str
+    project: ProjectRef
+    door: str
+    deliberate: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Actor:
+    """A caller whose project has been resolved to the store's own id."""
+
+    user: str
+    project: str
+    door: str
+    deliberate: bool = True

@@ -1,0 +1,1 @@
+"""HTTP: the REST API, the web page and the team server."""

@@ -1,0 +1,1 @@
+"""Use cases, served from a local store or by a team server."""

@@ -1,0 +1,1 @@
+"""Plain-text helpers: terms, dates, passages and the fence."""

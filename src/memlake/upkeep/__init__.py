@@ -1,0 +1,1 @@
+"""Forgetting, consolidation, review and purge."""

@@ -1,0 +1,82 @@
+"""Tells a credential from what else stands in its place: placeholders, code, paths and ordinary words.
+
+The more the surrounding text says "this is a secret", the laxer the test that `secrets` picks from here.
+"""
+
+from __future__ import annotations
+
+import re
+
+_PLACEHOLDER = re.compile(
+    r"""(?x)
+    ^(?: <.*>? | \$[{(].* | \$[A-Za-z_]+$ | \$[A-Z_0-9]+$ | \{.* | %\(?\w+[%)]s?$ | %s$ | \[.* | \W+$ )
+    | (?i: x{4} | \*{3} | \.{3} | … | redacted | placeholder | example | changeme | 你的
+         | (?<![a-z])your(?![a-z]) | ^your | [_-]here$ | ^x+$ )
+    """
+)
+_CODE = re.compile(
+    r"""(?x)
+    ^(?: [A-Za-z_][A-Za-z_.]*[(\[].*                    # a call or a look-up
+       | [A-Za-z_]+(?:[?!]?\.[A-Za-z_]+)+!?             # an attribute, or a file's name
+       | [A-Z]+(?:_[A-Z0-9]+)+                          # an environment variable
+       | (?:~|\.{1,2})?/[a-z_.][\w.-]*(?:/[\w.-]+)+ | (?:~|\.{1,2})/\S+ | [A-Za-z]:\\.*
+       | [a-z]+://.* | --?[a-z-]+
+       | (?i: (?:[a-z]+_)*(?:pass(?:word|wd)?|pwd|token|secret|key) )
+    )$
+    """
+)
+# What follows "password:" in type hints, schemas and descriptions of how passwords are handled.
+_DESCRIPTION = re.compile(
+    r"""(?ix)
+    ^(?: none|null|nil|undefined|true|false|yes|no|str|string|text|bytes|bool|boolean|int|number|any|secretstr
+       | varchar|empty|blank|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|short|long|(?:in)?secure|safe
+       | unknown|unset|hidden|same|different|fine|okay|good|gone|lost|stolen|forgotten|broken|private|random
+       | mandatory|necessary|temporary|plain|plaintext|sensitive|there|here|below|above|elsewhere|what|that
+       | this|them|sent|kept|reset|shown|given|login|work|continue|something|default|vault|keychain|bitwarden
+       | 1password|[bs]crypt|argon2\w{0,2}|pbkdf2|sha-?\d+|md5|aes-?\d*|base64|utf-?8|\d{1,3}\+?(?:-[\w-]+)?
+       | [a-z-]{2,}(?:ed|ing|able|ible|al|ly|ive|less)
+    )$
+    """
+)
+# Words and versions joined by separators, such as "csrf-token-v2": a name, where a key is noise.
+_NAME = re.compile(r"(?:(?:[A-Z]?[a-z]++|[A-Z]++|\d{1,4}+)\d{0,3}+(?:[ _./:-]|$))++")
+_CAMEL_CASE = re.compile(r"[a-z]*+(?:[A-Z][a-z]{2,}+|[A-Z]{2,4}(?![a-z]))++")
+
+SHORTEST_PASSWORD = 4  # a PIN
+SHORTEST_KEY = 8
+SHORTEST_LONG_KEY = 20  # below what any provider issues
+
+
+def is_literal(value: str) -> bool:
+    """Whether it is a value at all, and not a stand-in for one or a description of one."""
+    if len(value.strip()) < SHORTEST_PASSWORD:
+        return False
+    return not (_PLACEHOLDER.search(value) or _CODE.match(value) or _DESCRIPTION.match(value))
+
+
+def is_password(value: str) -> bool:
+    """A literal that is not a word: it has a digit or a symbol."""
+    return is_literal(value) and bool(re.search(r"\d|[!@#$%^&*+~?].|.[@#$%^&*+~]", value))
+
+
+def is_strong_password(value: str) -> bool:
+    """For a value that merely follows the word "password"."""
+    return is_password(value) and len(value) >= 6 and bool(re.search(r"\d", value)) and "-" not in value
+
+
+def is_password_word(value: str) -> bool:
+    return is_literal(value) and not _CAMEL_CASE.fullmatch(value)
+
+
+def is_key(value: str) -> bool:
+    """A literal that looks generated."""
+    if len(value) < SHORTEST_KEY or not value.isascii() or " " in value or not is_literal(value):
+        return False
+    if _NAME.fullmatch(value) or _CAMEL_CASE.fullmatch(value):
+        return False
+    return bool(re.search(r"[A-Za-z]", value)) or len(value) >= SHORTEST_LONG_KEY
+
+
+def is_long_key(value: str) -> bool:
+    """For a name that only may be a secret's, such as `STRIPE_KEY` beside `CACHE_KEY`."""
+    return len(value) >= SHORTEST_LONG_KEY and is_key(value)

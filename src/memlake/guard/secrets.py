@@ -1,0 +1,184 @@
+"""Removes secrets and `<private>` passages from text, before anything stores, logs or sends it.
+
+Every pattern is anchored and bounded or possessive, so the time taken is linear in the text's length.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+from memlake.guard import credentials
+
+REDACTED = "[REDACTED]"
+
+
+class Redacted(NamedTuple):
+    text: str
+    found: tuple[str, ...]  # the sorts of secret that were removed, each once
+
+
+class _Rule(NamedTuple):
+    sort: str
+    pattern: str  # its last group to match is the candidate
+    is_secret: Callable[[str], bool]
+
+
+# `\b` would not do: Chinese sets no space before a key.
+_START = r"(?<![A-Za-z0-9_-])"
+_PROVIDER_KEYS = (
+    r"(?:sk|xai|pplx|nvapi|tvly|glpat|glrt|gldt|GOCSPX|xox[abeprs]|xapp)-[\w-]{20,}+",
+    r"(?:[sr]k_(?:live|test)|whsec|gh[opsur]|github_pat|dckr_pat|do[opr]_v1|shp(?:at|ss)|lin_api)_\w{16,}+",
+    r"(?:hf|npm|gsk|r8|ntn|sbp|secret)_[A-Za-z0-9]{30,}+",
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])",  # AWS
+    r"(?:LTAI|AKID|AKLT|dapi)[A-Za-z0-9]{16,}+",  # Alibaba, Tencent, Volcengine, Databricks
+    r"(?:AIza|ya29\.|hvs\.|pypi-AgE|ATATT3|AGE-SECRET-KEY-1|sntry[su]_|mlk_)[\w=-]{30,}+",
+    r"SG\.[\w-]{16,}+\.[\w-]{16,}+",  # SendGrid
+    r"\d{8,10}:AA[\w-]{30,}+",  # Telegram
+)
+_WEBHOOKS = (
+    r"hooks\.slack\.com/services/",
+    r"discord(?:app)?\.com/api/webhooks/",
+    r"open\.feishu\.cn/open-apis/bot/v2/hook/",
+    r"qyapi\.weixin\.qq\.com/cgi-bin/webhook/send\?key=",
+)
+_PEM = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+
+_PASSWORD = (
+    r"(?:pass(?:word|wd|phrase|code)|(?<![a-z])pwd|(?<=[_.-])pass|requirepass|(?<![a-z])pin code|密码|口令)"
+)
+_KEY = (
+    r"(?:(?:api|access|secret|private|signing|encryption|account|license|master|auth|app)[ _-]?key"
+    r"|secret|token|credentials?|密钥|秘钥|私钥|令牌|授权码)"
+)
+_QUOTED = r""""([^"\n]{1,256}+)"|'([^'\n]{1,256}+)'|`([^`\n]{1,256}+)`|[“「‘]([^”」’\n]{1,256}+)[”」’]"""
+# Printable ASCII but for quotes, less the punctuation that ends a sentence or the next field of a URL.
+_BARE = r"((?:(?![,;&]\w{1,40}+=|[.,;:)}\]]{1,4}+(?![!#-&(-_a-~]))[!#-&(-_a-~])++)"
+_VALUE = f"(?:{_QUOTED}|{_BARE})"
+_ASSIGNED = r"""(?:\\?["']|\*\*)?[ \t]{0,8}+(?::=|=>|[=:：＝](?![=:]))(?:\*\* )?[ \t]{0,8}+\\?"""
+_STATED = (
+    r"(?:(?: (?:for|of|to|on|in)(?: [^\s]{1,40}+){1,5}?)?"
+    r" (?:is|was|will be|to|has been)(?: (?:now|still|just|set to|changed to|reset to))?:? "
+    r"|[ ]?(?:现在|已经?|就|还|都|统一)?(?:是|为|[改换设][成为]了?|(?:修改|设置|重置|更新)[成为]了?|用)[:：]?[ ]?)"
+)
+_FLAGS = (
+    r"--password[ ]",
+    r"\bsshpass -p ?",
+    r"\bmysql(?:dump|admin)? (?:[^\s]{1,80}+ ){0,8}?-p",
+    r"\bredis-cli (?:[^\s]{1,80}+ ){0,8}?-a ",
+    r"\bcurl (?:[^\s]{1,200}+ ){0,8}?(?:-u|--user) ['\"]?[\w.@-]{1,64}+:",
+    r"\b(?:identified by|with (?:encrypted )?password) (?=')",
+    r"\brequirepass ",
+)
+
+_RULES = (
+    _Rule("private key", rf"({_PEM}(?:(?!-----)[\s\S]){{32,}}+-----END [A-Z ]{{1,40}}-----)", bool),
+    _Rule("private key", rf"({_PEM}(?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{{20,}}+)++)", bool),  # cut off
+    _Rule("JWT", rf"{_START}(eyJ[\w-]{{8,}}+\.[\w-]{{8,}}+\.[\w-]*+)", bool),
+    _Rule("API key", rf"{_START}({'|'.join(_PROVIDER_KEYS)})", credentials.is_key),
+    _Rule("webhook", rf"(?:{'|'.join(_WEBHOOKS)})([\w/-]{{20,}}+)", credentials.is_key),
+    _Rule("password", r"://[^\s:/@]{0,128}+:([^\s/]{1,256})@(?=[\w\[])", credentials.is_literal),
+    _Rule("token", r"(?i)\b(?:bearer|authorization: (?:basic|token)) ([\w.~+/=-]{8,}+)", credentials.is_key),
+    _Rule("password", rf"(?i)(?:{'|'.join(_FLAGS)}){_VALUE}", credentials.is_password),
+    _Rule("password", rf"(?i){_PASSWORD}(?:{_ASSIGNED}|{_STATED})(?:{_QUOTED})", credentials.is_literal),
+    _Rule("password", rf"(?i){_PASSWORD}={_BARE}", credentials.is_literal),
+    _Rule("password", rf"(?i){_PASSWORD}(?:{_ASSIGNED}|{_STATED}){_BARE}", credentials.is_password),
+    _Rule("password", rf"(?i)(?:{_PASSWORD} |密码){_BARE}", credentials.is_strong_password),
+    # A plain word counts only where it ends the clause: "the password is swordfish", not "... is too short".
+    _Rule(
+        "password",
+        rf"(?im){_PASSWORD}(?:{_ASSIGNED}|{_STATED})([a-z]{{4,40}}+)(?=[.,;]?[ \t\r]*+$|[.,;] |[，。；])",
+        credentials.is_password_word,
+    ),
+    _Rule("API key", rf"(?i){_KEY}(?:{_ASSIGNED}|{_STATED}| ){_VALUE}", credentials.is_key),
+    _Rule("API key", rf"(?:SECRET|TOKEN|(?:API|SECRET|ACCESS)_?KEY)={_VALUE}", credentials.is_literal),
+    _Rule("API key", rf"(?:_KEY{_ASSIGNED}|[?&](?:key|sig)=){_VALUE}", credentials.is_long_key),
+)
+_PRIVATE_TAG = re.compile(r"<(/?)private>", re.IGNORECASE)
+_PASSWORD_FIELD = re.compile(rf"{_PASSWORD}$", re.IGNORECASE)
+_KEY_FIELD = re.compile(rf"{_KEY}$", re.IGNORECASE)
+
+
+def redact(text: str) -> Redacted:
+    """The text with `<private>` passages dropped and each secret replaced by `[REDACTED]`."""
+    public = _without_private(text)
+    found = ["private text"] if public != text else []
+    for rule in _RULES:
+        cleaned = _apply(rule, public)
+        if cleaned != public:
+            found.append(rule.sort)
+            public = cleaned
+    return Redacted(public, tuple(dict.fromkeys(found)))
+
+
+def redact_value(value: Any) -> tuple[Any, tuple[str, ...]]:
+    """`redact` for JSON: every string and key, and the value of a field with a name such as "password"."""
+    found: list[str] = []
+
+    def visit(item: Any, field: str) -> Any:
+        if isinstance(item, dict):
+            return {visit(key, ""): visit(inner, str(key)) for key, inner in item.items()}
+        if isinstance(item, list | tuple):
+            return [visit(inner, field) for inner in item]
+        if sort := _secret_field(field, item):
+            found.append(sort)
+            return REDACTED
+        if not isinstance(item, str):
+            return item
+        text, sorts = redact(item)
+        found.extend(sorts)
+        return text
+
+    return visit(value, ""), tuple(dict.fromkeys(found))
+
+
+def _secret_field(name: str, value: object) -> str | None:
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        return None
+    if _PASSWORD_FIELD.search(name) and credentials.is_literal(str(value)):
+        return "password"
+    if _KEY_FIELD.search(name) and credentials.is_key(str(value)):
+        return "API key"
+    return None
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII)
+
+
+def _apply(rule: _Rule, text: str) -> str:
+    def replace(match: re.Match[str]) -> str:
+        start, end = match.span(match.lastindex or 0)
+        if not rule.is_secret(text[start:end]):
+            return match[0]
+        return text[match.start() : start] + REDACTED + text[end : match.end()]
+
+    return _compiled(rule.pattern).sub(replace, text)
+
+
+def _without_private(text: str) -> str:
+    """Tags nest, and one that is never closed hides the rest: a typo must not publish the passage."""
+    kept, start, depth = [], 0, 0
+    for tag in _PRIVATE_TAG.finditer(text):
+        if text[tag.start() - 1 : tag.start()] == "`" == text[tag.end() : tag.end() + 1]:
+            continue  # `<private>` in backticks talks about the tag
+        if not tag[1]:
+            if depth == 0:
+                kept.append(text[start : tag.start()])
+            depth += 1
+        elif depth:
+            depth, start = depth - 1, tag.end()
+    if not kept:
+        return text
+    if depth == 0:
+        kept.append(text[start:])
+    return _joined([part for part in kept if part])
+
+
+def _joined(parts: list[str]) -> str:
+    """Keeps the parts apart, so that two harmless halves cannot join into a tag or a key."""
+    spaced = [part if part[-1].isspace() else part + " " for part in parts[:-1]]
+    return "".join(spaced + parts[-1:])

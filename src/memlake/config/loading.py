@@ -1,0 +1,133 @@
+"""Joining flags, the environment, the project's file and the user's file, strongest first."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from memlake.config.keys import ENVIRONMENT, KEYS, Config
+from memlake.config.parsing import locate, read_document, settings_in
+from memlake.config.trust import require_trust
+from memlake.disk import locked, write_atomically
+from memlake.errors import ConfigError
+from memlake.project import Project, find_project
+from memlake.records import ProjectRef
+
+_NAME = "memlake.json"
+_CLAUDE_MEM_NAME = "claude-mem.json"
+_PER_PROJECT = "projects"  # the user's own settings for single projects, by alias
+
+
+def user_config_path() -> Path:
+    return platformdirs.user_config_path("memlake", appauthor=False) / _NAME
+
+
+def load_config(
+    folder: Path | None = None,
+    *,
+    database: str | os.PathLike[str] | None = None,
+    project: str | None = None,
+    user: str | None = None,
+    trust: bool = False,
+) -> Config:
+    """The settings for work in `folder` (by default the current one).
+
+    `trust` accepts the risky values in the project's file; otherwise they raise UntrustedConfigError.
+    """
+    found = find_project(folder or _current_folder())
+    layers = list(_file_layers(found, trust))
+    values: dict[str, Any] = {}
+    for _, settings in reversed(layers):
+        values |= {KEYS[key].field: value for key, value in settings.items()}
+    values |= {field: os.environ[name] for name, field in ENVIRONMENT.items() if os.environ.get(name)}
+    flags = {"database": database and os.fspath(database), "project": project, "user": user}
+    values |= {field: value for field, value in flags.items() if value is not None}
+
+    folders = platformdirs.PlatformDirs("memlake", appauthor=False)
+    here = folder or _current_folder()
+    if "project" in values:
+        found = found._replace(ref=named_project(values["project"]))
+    values |= {
+        "project": found,
+        "database": locate(values.get("database") or str(folders.user_data_path / "memory.db"), here),
+        "cache": Path(locate(values.get("cache") or folders.user_cache_dir, here)),
+    }
+    files = tuple(dict.fromkeys(path for path, _ in layers))
+    return Config(**values, state=folders.user_state_path, files=files)
+
+
+def named_project(name: str) -> ProjectRef:
+    """The project that a user means by `name`: the one in that folder if it is a path, else that name."""
+    if name in (".", "..") or name.startswith(("./", "../", "~")) or Path(name).is_absolute():
+        folder = Path(locate(name, _current_folder()))
+        if not folder.is_dir():
+            raise ConfigError(f"The project folder {folder} does not exist.")
+        return find_project(folder).ref
+    return ProjectRef(name=name)
+
+
+def save_settings(settings: Mapping[str, Any], *, project: Project | None = None) -> Path:
+    """Set dotted keys in the user's file, for one project or for all. None removes a key."""
+    path = user_config_path()
+    with locked(path.with_suffix(".lock")):
+        # A new file starts from the one that it takes over from, so that no setting is lost.
+        current = _user_file()
+        document = read_document(current) if current else {}
+        before = json.dumps(document)
+        prefix = [_PER_PROJECT, project.ref.aliases[0]] if project and project.ref.aliases else []
+        for key, value in settings.items():
+            _put(document, [*prefix, *key.split(".")], value)
+        if current is None or json.dumps(document) != before:
+            text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+            write_atomically(path.resolve(), text.encode())
+            return path
+    return current
+
+
+def _put(document: dict[str, Any], names: list[str], value: Any) -> None:
+    name, *rest = names
+    if rest:
+        _put(document.setdefault(name, {}), rest, value)
+    else:
+        document[name] = value
+    if document[name] in (None, {}):
+        del document[name]
+
+
+def _file_layers(project: Project, trust: bool) -> Iterator[tuple[Path, dict[str, Any]]]:
+    own = _user_file()
+    shipped = _first_file(project.root / _NAME, project.root / _CLAUDE_MEM_NAME)
+    if shipped and not (own and shipped.samefile(own)):
+        settings = settings_in(read_document(shipped), shipped)
+        require_trust(shipped, settings, user_config_path().with_name("trusted"), accept=trust)
+        yield shipped, settings
+    if own:
+        document = read_document(own)
+        sections = document.pop(_PER_PROJECT, {})
+        if not isinstance(sections, dict) or not all(isinstance(each, dict) for each in sections.values()):
+            raise ConfigError(
+                f"{own}: {_PER_PROJECT} must be an object that holds an object for each project."
+            )
+        for alias in project.ref.aliases:
+            yield own, settings_in(sections.get(alias, {}), own)
+        yield own, settings_in(document, own)
+
+
+def _user_file() -> Path | None:
+    return _first_file(user_config_path(), Path.home() / _NAME, Path.home() / _CLAUDE_MEM_NAME)
+
+
+def _first_file(*paths: Path) -> Path | None:
+    return next((path for path in paths if path.is_file()), None)
+
+
+def _current_folder() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError as error:
+        raise ConfigError("The current folder no longer exists. Change to one that does.") from error

@@ -1,0 +1,91 @@
+"""Reading one config file into checked, dotted keys."""
+
+from __future__ import annotations
+
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from memlake.config.keys import KEYS
+from memlake.errors import ConfigError, InputError, MemlakeWarning
+from memlake.text.decoding import read_text
+
+_NOTES = ("version", "$schema")  # accepted, and without effect
+# A string, which is kept, or a comment or trailing comma as editors allow them in settings files.
+_STRING = r'"(?:\\.|[^"\\])*"'
+_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """The JSON object in a config file. An empty file is an empty object."""
+    try:
+        text = read_text(path)
+        for leniency in (_COMMENT, _TRAILING_COMMA):
+            text = leniency.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
+        document = json.loads(text) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        raise ConfigError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from error
+    except RecursionError as error:
+        raise ConfigError(f"{path} is nested too deeply to be a config file.") from error
+    except InputError as error:
+        raise ConfigError(str(error)) from error
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
+    if not isinstance(document, dict):
+        raise ConfigError(f"{path} must hold a JSON object.")
+    return document
+
+
+def settings_in(document: dict[str, Any], path: Path) -> dict[str, Any]:
+    """The document's settings by dotted key, with paths made absolute. Unknown keys get a warning."""
+    settings = {}
+    for key, value in _flatten(document):
+        if key in _NOTES or value is None:
+            continue
+        if key not in KEYS:
+            _report_unknown(key, path)
+        elif not KEYS[key].shape.fits(value):
+            raise ConfigError(f"{path}: {key} must be {KEYS[key].shape.description}.")
+        else:
+            settings[key] = _anchored(key, value, path.parent)
+    return settings
+
+
+def locate(location: str, folder: Path) -> str:
+    """A URL as it is, or a path with `~` expanded and made absolute against `folder`."""
+    if "://" in location:
+        return location
+    try:
+        return str(folder / Path(location).expanduser())
+    except RuntimeError as error:
+        raise ConfigError(f"Cannot find the home folder that {location} names.") from error
+
+
+def _anchored(key: str, value: Any, folder: Path) -> Any:
+    is_model_folder = key == "embedding.model" and value.startswith(("~", "."))
+    if KEYS[key].field == "database" or is_model_folder:
+        return locate(value, folder)
+    if key == "factExtraction.command" and value.startswith("~"):
+        return locate(value, folder)
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _flatten(document: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in document.items():
+        if isinstance(value, dict) and prefix + name not in KEYS:
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _report_unknown(key: str, path: Path) -> None:
+    from difflib import get_close_matches
+
+    if inner := [known for known in KEYS if known.startswith(f"{key}.")]:
+        raise ConfigError(f"{path}: {key} must be an object, with keys such as {inner[0]}.")
+    hint = "".join(f" Did you mean {close}?" for close in get_close_matches(key, KEYS, n=1))
+    warnings.warn(f"{path}: unknown key {key!r} is ignored.{hint}", MemlakeWarning, stacklevel=2)

@@ -1,0 +1,67 @@
+"""Reading text files as people save them: UTF-8, UTF-16 or GB18030, with or without a BOM."""
+
+from __future__ import annotations
+
+import codecs
+import io
+from pathlib import Path
+from typing import TextIO
+
+from memlake.errors import InputError
+
+_SAMPLE_BYTES = 1 << 20
+# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def encoding_of(sample: bytes, name: str, *, whole: bool = True) -> str:
+    """The encoding of a file that starts with `sample`, or is all of it."""
+    for encoding in _candidates(sample):
+        try:
+            text = codecs.getincrementaldecoder(encoding)().decode(sample, final=whole)
+        except UnicodeError:
+            continue
+        if "\0" not in text and not (encoding == "gb18030" and _is_misread_western(sample, text)):
+            return encoding
+    line = sample.decode("utf-8", "replace").replace("\0", "\ufffd").partition("\ufffd")[0].count("\n") + 1
+    raise InputError(f"{name}, line {line}: not UTF-8, UTF-16 or GB18030 text. Save it as UTF-8.")
+
+
+def _candidates(sample: bytes) -> list[str]:
+    for mark, encoding in _MARKS:
+        if sample.startswith(mark):
+            return [encoding]
+    if b"\0" in sample:  # UTF-16 without a mark: ASCII characters have their zero byte on one side
+        return ["utf-16-le" if sample[1::2].count(0) >= sample[0::2].count(0) else "utf-16-be"]
+    return ["utf-8", "gb18030"]
+
+
+def _is_misread_western(sample: bytes, text: str) -> bool:
+    """Windows-1252 often decodes as GB18030, but into rare characters outside everyday GB2312."""
+    wide = len(text) - len(text.encode("ascii", "ignore"))
+    common = len(text.encode("gb2312", "ignore").decode("gb2312")) - (len(text) - wide)
+    return not sample.startswith(b"\x84\x31\x95\x33") and common * 2 < wide
+
+
+def decode(data: bytes, name: str) -> str:
+    """Decode a whole file, keeping its line ends. `name` is for the error message."""
+    return data.decode(encoding_of(data, name)).removeprefix("\ufeff")
+
+
+def read_text(path: Path) -> str:
+    """A whole file, with every line end as a newline."""
+    return decode(path.read_bytes(), str(path)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def open_text(path: Path, *, newline: str | None = None) -> TextIO:
+    """Open a file of any size. Its first mebibyte decides the encoding, so reading can still fail."""
+    with path.open("rb") as file:
+        sample = file.read(_SAMPLE_BYTES)
+    encoding = encoding_of(sample, str(path), whole=len(sample) < _SAMPLE_BYTES)
+    return io.TextIOWrapper(path.open("rb"), encoding=encoding, newline=newline)

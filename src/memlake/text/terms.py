@@ -1,0 +1,93 @@
+"""Text to keyword terms, the same for every store.
+
+A term holds only letters, digits, symbols outside ASCII and `_+#`, so no store has to parse it.
+Changing what `terms` yields for stored text calls for a migration that rebuilds the index.
+"""
+
+from __future__ import annotations
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
+_WORD = rf"[^\W_{_CJK}]+"
+_TOKEN = re.compile(
+    rf"(?P<cjk>[{_CJK}]+)"
+    rf"|(?P<word>{_WORD}(?:(?:[-./]|_+|::){_WORD})*)(?P<suffix>\+\+|#(?!\w)|['’]s\b)?"
+    r"|(?P<symbol>[\u2600-\u27bf\U0001f300-\U0001faff])"
+)
+_SEPARATOR = re.compile(r"[-./_:]+")
+_BETWEEN_DIGITS = re.compile(r"(?<=\d) (?=\d)")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_LONGEST = 64  # characters; longer runs are hashes and encoded data, told apart by their start
+
+_STOP_WORDS = """
+    a about after all also am an and any are as at be been before being both but by can could d did do does
+    doing for from had has have having he her hers him his how i if in into is it its just ll m may me might
+    my of on or our ours out over please re s shall she should so some such t than that the their them then
+    there these they this those to too up us ve very was we were what when where which while who whom whose
+    why will with would you your yours
+    的 了 吗 呢 吧 啊 呀 是 在 和 我 你 他 她 它 们 这 那 个 么 什 怎 哪 有 就 都 也 还 把 被
+    我们 你们 他们 什么 怎么 哪个 哪里 这个 那个 如何 是否 一下
+"""
+
+_local = threading.local()
+
+
+def terms(text: str) -> list[str]:
+    """Every term of a text, in order: stemmed words, whole identifiers, and CJK characters and pairs."""
+    found: list[str] = []
+    for token in _TOKEN.finditer(unicodedata.normalize("NFKC", text)):
+        if run := token["cjk"]:
+            found += run
+            found += map("".join, pairwise(run))
+        elif word := token["word"]:
+            found += _word_terms(word[: 4 * _LONGEST], token["suffix"] or "")
+        else:
+            found.append(token["symbol"])
+    return found
+
+
+def query_terms(text: str) -> list[str]:
+    """The distinct terms worth searching for. Stop words stay only when there is nothing else."""
+    distinct = list(dict.fromkeys(terms(text)))
+    stop = stop_terms()
+    return [term for term in distinct if term not in stop] or distinct
+
+
+@lru_cache(maxsize=1)
+def stop_terms() -> frozenset[str]:
+    return frozenset(map(_stem, _STOP_WORDS.split()))
+
+
+@lru_cache(maxsize=20_000)
+def _word_terms(word: str, suffix: str) -> tuple[str, ...]:
+    """`getUserId`, `get_user_id` and `get-user-id` all give their three parts and one joined term."""
+    parts = list(_parts(word))
+    found = [_stem(part) for part in parts]
+    if len(parts) > 1:
+        found.append(_stem(_BETWEEN_DIGITS.sub("_", " ".join(parts)).replace(" ", "")))
+    if suffix in ("++", "#"):
+        found[len(parts) - 1] += suffix
+    return tuple(term for term in found if term)
+
+
+def _parts(word: str) -> Iterator[str]:
+    for piece in _SEPARATOR.split(word):
+        yield from _HUMP.split(piece)
+
+
+def _stem(word: str) -> str:
+    if not hasattr(_local, "stemmer"):  # a stemmer must not be shared between threads
+        import Stemmer
+
+        _local.stemmer = Stemmer.Stemmer("english", 0)
+    folded = word.casefold()
+    if not folded.isascii():
+        folded = _ACCENT.sub("", unicodedata.normalize("NFD", folded))
+    return str(_local.stemmer.stemWord(folded[:_LONGEST]))

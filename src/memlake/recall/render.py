@@ -1,0 +1,66 @@
+"""Writes records as Claude reads them: one line each, with id, date and source."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from memlake.records import Hit, Kind, LinkType, Record, Scope, Status
+
+# Characters of text in a line. Enough for a decision and its reason; the id fetches the rest.
+LINE_WIDTH = 400
+_ASIDE_WIDTH = 160
+_LABEL_WIDTH = 80
+
+
+def describe(record: Record, *, width: int = LINE_WIDTH) -> str:
+    """For example: `[k3f9x2ab] 2025-03-12 fact, from cli: Routes start with /api/v1`."""
+    line = _line(record, record.text, width)
+    if rivals := record.targets(LinkType.CONFLICTS):
+        line += f" (may conflict with {', '.join(f'[{rival}]' for rival in rivals)})"
+    return line
+
+
+def describe_hit(hit: Hit, *, width: int = LINE_WIDTH) -> str:
+    """Like `describe`, but with the passage that matched, the hit's reasons and what contradicts it."""
+    asides = [f"because {_aside(reason)}" for reason in hit.reasons]
+    for rival in hit.conflicts:
+        age = "newer" if (rival.at, rival.created) > (hit.record.at, hit.record.created) else "older"
+        asides.append(f"may conflict with the {age} {_aside(rival)}")
+    return _line(hit.record, hit.passage, width) + "".join(f" ({aside})" for aside in asides)
+
+
+def excerpt(text: str, width: int) -> str:
+    """The text on one line of at most `width` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1].rstrip() + "…"
+
+
+def day(moment: datetime) -> str:
+    return moment.astimezone().date().isoformat()
+
+
+def _line(record: Record, text: str, width: int) -> str:
+    labels = ", ".join(excerpt(label, _LABEL_WIDTH) for label in _labels(record))
+    return f"[{record.id}] {day(record.at)} {labels}: {excerpt(text, width)}"
+
+
+def _aside(record: Record) -> str:
+    return f"[{record.id}] {day(record.at)}: {excerpt(record.text, _ASIDE_WIDTH)}"
+
+
+def _labels(record: Record) -> list[str]:
+    if record.kind is Kind.TURN:
+        labels = [f"said by {record.speaker}"]
+    elif record.kind is Kind.FILE:
+        labels = [f"file {record.path}"]
+    else:
+        labels = [record.kind.value]
+    if record.pinned:
+        labels.append("pinned")
+    if record.scope is Scope.SHARED:
+        labels.append(f"shared by {record.author}")
+    elif record.scope is Scope.GLOBAL:
+        labels.append("all projects")
+    if record.status is not Status.ACTIVE:
+        labels.append(record.status.value + (f" {day(record.until)}" if record.until else ""))
+    return [*labels, f"from {record.source}"]

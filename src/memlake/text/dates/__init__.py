@@ -1,0 +1,73 @@
+"""Finds the times that English and Chinese text names: "last week", "in March", "昨天下午".
+
+The rules are our own because search needs whole periods, in microseconds; the date libraries give
+single moments, and take longer to import than a search takes to run.
+"""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import NamedTuple
+
+from memlake.errors import InputError
+from memlake.text.dates import chinese, english
+from memlake.text.dates.periods import Period
+
+# Lowers ASCII and narrows full-width digits without moving any character, so spans fit the original.
+_FOLDED = str.maketrans(
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZ０１２３４５６７８９", "abcdefghijklmnopqrstuvwxyz0123456789"
+)
+
+
+class Mention(NamedTuple):
+    """A phrase, by its place in the text, and the period that it names."""
+
+    span: tuple[int, int]
+    period: Period
+
+
+def mentions(text: str, *, now: datetime | None = None) -> list[Mention]:
+    """The phrases in `text` that name a time, read as if said at `now`, in its zone (by default, here)."""
+    zone = now.tzinfo if now else None
+    clock = (now or datetime.now(UTC).astimezone()).replace(tzinfo=None)
+    folded = text.translate(_FOLDED)
+    taken = bytearray(len(text))
+    found = []
+    for rule in english.RULES if text.isascii() else chinese.RULES + english.RULES:
+        for match in rule.pattern.finditer(folded):
+            first, last = match.span()
+            if any(taken[first:last]):
+                continue
+            taken[first:last] = b"\1" * (last - first)
+            try:
+                start, end, any_year = rule.resolve(match, clock)
+                found.append(Mention((first, last), Period(_in(zone, start), _in(zone, end), any_year)))
+            except (ValueError, OverflowError, OSError):
+                continue  # it looks like a date, but the calendar has no such day
+    return sorted(found)
+
+
+def parse_moment(text: str, *, now: datetime | None = None, end: bool = False) -> datetime:
+    """The moment that an option such as `--since` names: ISO 8601, or a phrase such as "last week".
+
+    A day, a week or a month stands for its first instant, or with `end` for its last.
+    """
+    text = text.strip()
+    if text.lower() in ("now", "现在"):
+        return now or datetime.now(UTC)
+    for span, period in mentions(text, now=now):
+        if span == (0, len(text)):
+            return period.end - timedelta(microseconds=1) if end else period.start
+    try:
+        moment = datetime.fromisoformat(text)
+        moment = moment if moment.tzinfo else _in(now.tzinfo if now else None, moment)
+        return moment.astimezone(UTC)
+    except (ValueError, OverflowError, OSError):
+        raise InputError(
+            f"{text[:60]!r} is not a time. Write 2025-03-12, 2025-03-12T14:30, "
+            '"yesterday", "3 days ago" or "上周".'
+        ) from None
+
+
+def _in(zone: tzinfo | None, clock: datetime) -> datetime:
+    return clock.replace(tzinfo=zone) if zone else clock.astimezone()

@@ -1,0 +1,114 @@
+"""Chinese phrases that name a time. A longer phrase stands before the shorter ones inside it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+
+from memlake.text.dates import periods
+from memlake.text.dates.periods import Period, Rule, Unit
+
+_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "几": 3}
+_UNITS: dict[str, Unit] = {
+    "分钟": "minute",
+    "小时": "hour",
+    "天": "day",
+    "周": "week",
+    "星期": "week",
+    "礼拜": "week",
+    "月": "month",
+    "年": "year",
+}
+_OFFSETS = {"上上": -2, "上": -1, "这": 0, "本": 0, "下下": 2, "下": 1}
+_DAYS = {"大前": -3, "前": -2, "昨": -1, "今": 0, "明": 1, "后": 2}
+_YEARS = {"前": -2, "去": -1, "今": 0, "明": 1}
+_HOURS = {
+    "凌晨": (0, 6),
+    "早上": (5, 12),
+    "上午": (5, 12),
+    "早": (5, 12),
+    "中午": (11, 14),
+    "下午": (12, 18),
+    "傍晚": (17, 20),
+    "晚上": (18, 29),
+    "夜里": (18, 29),
+    "晚": (18, 29),
+}
+
+_NUMBER = r"(?<!\d)(?:\d{1,3}|[二三]?十[一二三四五六七八九]?|[一二两三四五六七八九几])"
+_YEAR = rf"(?:(?<!\d)(?P<year>(?:19|20)\d\d) ?|(?P<years>[{''.join(_YEARS)}]))年"
+_SPAN = rf"(?P<count>{_NUMBER}) ?个?(?P<unit>{'|'.join(_UNITS)})"
+_OFFSET = rf"(?<![以之马线晚早加])(?P<offset>{'|'.join(_OFFSETS)})一?个?"
+_WEEK = "(?:周|星期|礼拜)"
+_PART = rf"(?P<part>{'|'.join(_HOURS)})"
+
+
+def _number(text: str) -> int:
+    if text.isdigit():
+        return int(text)
+    tens, ten, ones = text.rpartition("十")
+    return (10 * _DIGITS.get(tens, 1) if ten else 0) + _DIGITS.get(ones, 0)
+
+
+def _year(match: re.Match[str], now: datetime) -> int | None:
+    if match["years"]:
+        return now.year + _YEARS[match["years"]]
+    return int(match["year"]) if match["year"] else None
+
+
+def _within_day(day: Period, match: re.Match[str]) -> Period:
+    return periods.hours(day, *_HOURS[match["part"]]) if match["part"] else day
+
+
+def _calendar(match: re.Match[str], now: datetime) -> Period:
+    year, month = _year(match, now), _number(match["month"])
+    if not match["day"]:
+        return periods.on_calendar(now, year, month)
+    return _within_day(periods.on_calendar(now, year, month, _number(match["day"])), match)
+
+
+def _weekday(match: re.Match[str], now: datetime) -> Period:
+    number = _DIGITS.get(match["weekday"], 7) - 1
+    if match["offset"]:
+        return _within_day(periods.weekday(now, number, _OFFSETS[match["offset"]]), match)
+    return _within_day(periods.latest_weekday(now, number), match)
+
+
+def _relative_day(match: re.Match[str], now: datetime) -> Period:
+    return _within_day(periods.whole(now, "day", _DAYS[match["word"]]), match)
+
+
+def _trailing(match: re.Match[str], now: datetime) -> Period:
+    return periods.trailing(now, _UNITS[match["unit"]], _number(match["count"]))
+
+
+def _rule(pattern: str, resolve: Callable[[re.Match[str], datetime], Period]) -> Rule:
+    return Rule(re.compile(pattern, re.ASCII), resolve)
+
+
+RULES = (
+    _rule(rf"(?:{_YEAR} ?)?(?P<month>{_NUMBER}) ?月份?(?: ?(?P<day>{_NUMBER}) ?[日号]{_PART}?)?", _calendar),
+    _rule(rf"(?:最近|过去|近|这|前(?=[两几])) ?{_SPAN}", _trailing),
+    _rule(
+        rf"{_SPAN}[之以]?前",
+        lambda match, now: periods.whole(now, _UNITS[match["unit"]], -_number(match["count"])),
+    ),
+    _rule(
+        rf"(?<![以之目当提过说]){_YEAR}",
+        lambda match, now: periods.whole(periods.on_calendar(now, _year(match, now), 1).start, "year"),
+    ),
+    _rule(rf"{_OFFSET}周末", lambda match, now: periods.weekend(now, _OFFSETS[match["offset"]])),
+    # "每周四" is a habit and "一周三次" a rate, and neither is a date.
+    _rule(
+        rf"(?:{_OFFSET}|(?<![每一两个])){_WEEK}(?P<weekday>[一二三四五六日天])(?![直起共些次]){_PART}?",
+        _weekday,
+    ),
+    _rule(
+        rf"{_OFFSET}(?P<unit>周(?!期)|星期|礼拜|月)",
+        lambda match, now: periods.whole(now, _UNITS[match["unit"]], _OFFSETS[match["offset"]]),
+    ),
+    _rule(rf"(?<![以之目当提然最说])(?P<word>{'|'.join(_DAYS)})天{_PART}?", _relative_day),
+    _rule(r"(?P<word>[昨今明])(?:日(?!志)|(?P<part>[早晚]))", _relative_day),
+    _rule("最近|近期|近来", lambda _, now: periods.recent(now)),
+)

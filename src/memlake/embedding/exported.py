@@ -33,7 +33,7 @@ _POOLS: dict[str, Callable[[Vectors], Vectors]] = {
 def install(model: str, downloads: Path, target: Path) -> None:
     from memlake.embedding import hub
 
-    _tokenizer_class()  # Better to fail before the download than after it.
+    _import_tokenizers()  # Better to fail before the download than after it.
     files = hub.list_files(model)
     graph = _choose_graph(files, model)
     weights = [file for file in files if file.startswith(graph)]  # Large ones add model.onnx_data.
@@ -51,10 +51,8 @@ class ExportedModel:
         self._output = self._choose_output(folder)
         self._pool = _pooling(_settings(folder / _POOLING), folder)
         self._prompts = _settings(folder / _PROMPTS).get("prompts") or {}
-        self._tokenizer = _tokenizer_class().from_str((folder / _TOKENIZER).read_text(encoding="utf-8"))
-        self._tokenizer.no_padding()
         length = _settings(folder / _LENGTH).get("max_seq_length") or _MAX_TOKENS
-        self._tokenizer.enable_truncation(min(length, _MAX_TOKENS))
+        self._tokenizer = _open_tokenizer(folder / _TOKENIZER, min(length, _MAX_TOKENS))
 
     def encode(self, texts: Sequence[str], *, query: bool) -> Vectors:
         roles = ("query",) if query else ("document", "passage")
@@ -109,11 +107,18 @@ def _settings(path: Path) -> Any:
     return json.loads(path.read_bytes()) if path.exists() else {}
 
 
-def _tokenizer_class() -> Any:
+def _open_tokenizer(path: Path, max_tokens: int) -> Any:
+    tokenizers = _import_tokenizers()
+    tokenizer = tokenizers.Tokenizer.from_str(path.read_text(encoding="utf-8"))
+    tokenizer.padding = None
+    tokenizer.truncation = tokenizers.Truncation(max_length=max_tokens)
+    return tokenizer.compile()
+
+
+def _import_tokenizers() -> Any:
     try:
-        from tokenizers import Tokenizer
+        import tokenizers
     except ImportError as error:
-        raise ModelError(
-            "Other local models need the `tokenizers` package: install memlake's `models` extra."
-        ) from error
-    return Tokenizer
+        message = "Other local models need the `tokenizers` package. Install memlake's `models` extra."
+        raise ModelError(message) from error
+    return tokenizers

@@ -70,7 +70,7 @@ class _Encoder:
 
     def save(self, path: Path) -> None:
         graph = self._graph
-        state = self._norm(graph.input("embedded", ["batch", "tokens", _WIDTH]), "embeddings")
+        state = self._norm(graph.input("embedded", "float32", ["batch", "tokens", _WIDTH]), "embeddings")
         for layer in range(_LAYERS - 1):
             state = self._layer(state, state, f"encoder.layer.{layer}")
         # Only the first token is read at the end, so the last layer computes no other.

@@ -24,8 +24,8 @@ class Graph:
         self._inputs: list[bytes] = []
         self._constants: dict[str, NDArray[Any]] = {}
 
-    def input(self, name: str, shape: Sequence[int | str]) -> str:
-        self._inputs.append(_value_info(name, shape))
+    def input(self, name: str, element: str, shape: Sequence[int | str]) -> str:
+        self._inputs.append(_value_info(name, element, shape))
         return name
 
     def constant(self, value: NDArray[Any]) -> str:
@@ -46,7 +46,7 @@ class Graph:
         graph.append(field(2, path.stem))
         graph += [field(5, tensor) for tensor in self._save_constants(path.with_suffix(".weights"))]
         graph += [field(11, value) for value in self._inputs]
-        graph.append(field(12, _value_info(output, shape)))
+        graph.append(field(12, _value_info(output, "float32", shape)))
         opsets = [field(8, field(1, domain) + field(2, version)) for domain, version in _OPSETS.items()]
         path.write_bytes(field(1, _IR_VERSION) + field(7, b"".join(graph)) + b"".join(opsets))
 
@@ -85,7 +85,7 @@ def _attribute(name: str, value: int | float) -> bytes:
     return field(1, name) + field(number, value) + field(20, kind)
 
 
-def _value_info(name: str, shape: Sequence[int | str]) -> bytes:
+def _value_info(name: str, element: str, shape: Sequence[int | str]) -> bytes:
     dimensions = b"".join(field(1, field(1 if isinstance(size, int) else 2, size)) for size in shape)
-    tensor = field(1, _ELEMENT_TYPES["float32"]) + field(2, dimensions)
+    tensor = field(1, _ELEMENT_TYPES[element]) + field(2, dimensions)
     return field(1, name) + field(2, field(1, tensor))

@@ -1,0 +1,55 @@
+"""An OpenAI-compatible endpoint, scripted on loopback."""
+
+import json
+import socket
+
+import pytest
+
+from memlake.embedding import open_embedder
+from memlake.errors import ModelError
+
+
+def embedder(endpoint, tmp_path, api_key=None):
+    return open_embedder(model="small", endpoint=endpoint, api_key=api_key, cache=tmp_path, download=False)
+
+
+def test_rows_come_back_in_order_and_of_length_one(serve, tmp_path):
+    seen = []
+
+    def answer(request, body):
+        sent = json.loads(body)
+        seen.append((request.path, request.headers["authorization"], sent["model"], len(sent["input"])))
+        data = [{"index": index, "embedding": [int(text), 1]} for index, text in enumerate(sent["input"])]
+        return 200, {}, json.dumps({"data": data[::-1]}).encode()
+
+    vectors = embedder(serve(answer) + "/v1/", tmp_path, "key").embed([str(number) for number in range(40)])
+    assert vectors[:, 0] / vectors[:, 1] == pytest.approx(range(40))
+    assert (vectors**2).sum(axis=1) == pytest.approx(1)
+    assert seen == [("/v1/embeddings", "Bearer key", "small", size) for size in (32, 8)]
+
+
+@pytest.mark.parametrize(
+    ("status", "content", "message"),
+    [
+        (401, b"{}", "API key"),
+        (500, b"", "HTTP 500"),
+        (200, b"<html>", "one vector for each"),
+        (200, b'{"data": [{"index": 0, "embedding": [1]}]}', "one vector for each"),
+        (200, b'{"data": [{"index": 0, "embedding": [1]}, {"index": 1, "embedding": [1, 2]}]}', "one vector"),
+        (200, b'{"data": [{"index": 0, "embedding": [1]}, {"index": 1, "embedding": [NaN]}]}', "infinite"),
+    ],
+)
+def test_a_bad_answer_is_a_model_error(serve, tmp_path, status, content, message):
+    with pytest.raises(ModelError, match=message):
+        embedder(serve(lambda *_: (status, {}, content)), tmp_path).embed(["one", "two"])
+
+
+def test_an_endpoint_that_is_down_is_named_without_its_secrets(tmp_path):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        place = f"127.0.0.1:{reserved.getsockname()[1]}/v1"
+        model = embedder(f"http://ana:hidden@{place}?key=hidden", tmp_path)
+        with pytest.raises(ModelError, match=f"{place} cannot be reached") as caught:
+            model.prepare()
+    assert model.name == f"small@{place}"
+    assert "hidden" not in str(caught.value)

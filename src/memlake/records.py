@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 DEFAULT_USER = "me"
+_ID_CHARACTERS = "abcdefghjkmnpqrstvwxyz0123456789"
 
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def new_id() -> str:
+    """Ten random characters, none of which look alike. A letter comes first, so no tool sees a number."""
+    first, *rest = os.urandom(10)
+    return _ID_CHARACTERS[first % 22] + "".join(_ID_CHARACTERS[byte % 32] for byte in rest)
 
 
 class Kind(StrEnum):
@@ -43,6 +51,7 @@ class Outcome(StrEnum):
     CONFLICT = "conflict"
     QUARANTINED = "quarantined"
     SKIPPED = "skipped"  # its source was stored or deleted before, or all of it was private
+    EDITED = "edited"
 
 
 class LinkType(StrEnum):
@@ -82,6 +91,7 @@ class Record:
     author: str
     source: str  # the door or file that it came through, as shown to Claude
     source_key: str | None = None  # unique in its scope, so that a source is stored once
+    repeat_keys: tuple[str, ...] = ()  # the keys of further sources that said the same
     conversation: str | None = None
     position: int | None = None  # a turn's place in its conversation
     speaker: str | None = None

@@ -27,6 +27,11 @@ def user_config_path() -> Path:
     return platformdirs.user_config_path("memlake", appauthor=False) / _NAME
 
 
+def state_folder() -> Path:
+    """Where the spool and logs are. It depends on no config file, so it is known even when one is broken."""
+    return platformdirs.user_state_path("memlake", appauthor=False)
+
+
 def load_config(
     folder: Path | None = None,
     *,
@@ -58,7 +63,7 @@ def load_config(
         "cache": Path(locate(values.get("cache") or folders.user_cache_dir, here)),
     }
     files = tuple(dict.fromkeys(path for path, _ in layers))
-    return Config(**values, state=folders.user_state_path, files=files)
+    return Config(**values, state=state_folder(), files=files)
 
 
 def named_project(name: str) -> ProjectRef:

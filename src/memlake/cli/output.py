@@ -1,0 +1,100 @@
+"""Printing: data to stdout, everything else to stderr, and stored text never as terminal codes."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+import click
+
+from memlake.records import Record
+from memlake.text.fence import printable
+
+_SUMMARY_LENGTH = 300
+_RAW_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # controls that JSON need not escape
+
+
+def say(text: str) -> None:
+    """Print data."""
+    click.echo(printable(text))
+
+
+def note(text: str) -> None:
+    """Print a remark."""
+    click.echo(printable(text), err=True)
+
+
+def print_json(value: Any) -> None:
+    text = json.dumps(plain(value), ensure_ascii=False, indent=2)
+    click.echo(_RAW_IN_JSON.sub(lambda control: f"\\u{ord(control[0]):04x}", text))
+
+
+def plain(value: Any) -> Any:
+    """A value as JSON has it: dataclasses and named tuples as objects, times in ISO 8601."""
+    if dataclasses.is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if hasattr(value, "_asdict"):
+        return plain(value._asdict())
+    if isinstance(value, dict):
+        return {key: plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(inner) for inner in value]
+    return value.isoformat() if isinstance(value, datetime) else value
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A table whose last column wraps in a terminal. In a pipe each row stays on one line."""
+    cells = [[" ".join(printable(str(cell)).split()) for cell in row] for row in rows]
+    if not sys.stdout.isatty():
+        widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
+        for row in (headings, *cells):
+            click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        return
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in headings[:-1]:
+        table.add_column(heading, no_wrap=True, style="dim")
+    table.add_column(headings[-1], overflow="fold")
+    for row in cells:
+        table.add_row(*map(Text, row))
+    Console().print(table)
+
+
+def print_records(records: Sequence[Record]) -> None:
+    print_table(("ID", "WHEN", "KIND", "TEXT"), [(r.id, day(r.at), label(r), summary(r)) for r in records])
+
+
+def label(record: Record) -> str:
+    """The kind, with whatever is out of the ordinary about the record."""
+    scope = {"project": "", "global": "global", "shared": f"shared by {record.author}"}[record.scope]
+    status = "" if record.status == "active" else record.status
+    return ", ".join(filter(None, (record.kind, status, scope, "pinned" * record.pinned)))
+
+
+def summary(record: Record, text: str | None = None) -> str:
+    """The start of the record's text, or of the given part of it, after its path or speaker."""
+    text = record.text if text is None else text
+    prefix = record.path or record.speaker
+    shortened = text if len(text) <= _SUMMARY_LENGTH else text[:_SUMMARY_LENGTH] + "…"
+    return f"{prefix}: {shortened}" if prefix else shortened
+
+
+def day(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d}"
+
+
+def minute(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+def counted(number: int, noun: str = "memory", plural: str | None = None) -> str:
+    plural = plural or ("memories" if noun == "memory" else f"{noun}s")
+    return f"{number:,} {noun if number == 1 else plural}"

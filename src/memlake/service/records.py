@@ -1,0 +1,251 @@
+"""Adding, reading, changing and undoing records."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from memlake.errors import InputError
+from memlake.records import (
+    Caller,
+    Change,
+    Draft,
+    Filter,
+    Kind,
+    Link,
+    LinkType,
+    Operation,
+    Outcome,
+    Patch,
+    Record,
+    Scope,
+    Status,
+    Turn,
+    Undone,
+    Written,
+)
+from memlake.service.core import Core
+from memlake.service.routes import Role, route
+from memlake.store.tables.projects import KnownProject
+
+_WRITTEN_KINDS = (Kind.FACT, Kind.EVENT, Kind.KNOWLEDGE)
+_MOST_USED = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stats:
+    """What the caller has in this project. All counts but `statuses` are of active records."""
+
+    project: str
+    total: int
+    kinds: dict[str, int]
+    statuses: dict[str, int]
+    scopes: dict[str, int]
+    categories: dict[str, int]
+    days: dict[str, int]  # how many were stored on each day, in UTC
+    most_used: list[Record]
+
+
+class Records:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+
+    @route("POST", "/records", Role.WRITE)
+    def add(self, caller: Caller, drafts: list[Draft]) -> list[Written]:
+        """Store memories: all of them or, if one is refused, none."""
+        if any(draft.path is not None for draft in drafts):
+            raise InputError("Files are written with the memory tool's operations. See `memlake files`.")
+        return self._core.writer.add(self._core.actor(caller), drafts)
+
+    @route("POST", "/turns", Role.WRITE)
+    def add_turns(self, caller: Caller, conversation: str, turns: list[Turn]) -> list[Written]:
+        """Store messages of a conversation word for word, each once."""
+        from memlake.write.turns import turn_drafts
+
+        return self._core.writer.add(
+            self._core.actor(caller), turn_drafts(turns, conversation), name="add turns"
+        )
+
+    @route("POST", "/records/list", Role.READ)
+    def page(
+        self, caller: Caller, *, where: Filter | None = None, limit: int = 50, offset: int = 0
+    ) -> list[Record]:
+        """Records, newest first. Turns are left out unless the filter asks for them or for a conversation."""
+        _check_counts(limit=limit, offset=offset)
+        actor = self._core.reader(caller)
+        with self._core.store.reading() as tx:
+            return tx.records.page(actor, _listed(where), limit=limit, offset=offset)
+
+    @route("POST", "/records/count", Role.READ)
+    def count(self, caller: Caller, *, where: Filter | None = None) -> int:
+        """How many records the same filter would list in all."""
+        actor = self._core.reader(caller)
+        with self._core.store.reading() as tx:
+            return tx.records.count(actor, _listed(where))
+
+    @route("POST", "/records/delete", Role.WRITE)
+    def delete(self, caller: Caller, ids: list[str]) -> list[Record]:
+        """Delete records, which `undo` can bring back. If an id is unknown, none is deleted."""
+        actor = self._core.actor(caller)
+        with self._core.writer.operation(actor, "delete") as op:
+            records = [op.tx.records.get(actor, id) for id in dict.fromkeys(ids)]
+            return [op.update(record, "deleted", status=Status.DELETED) for record in records]
+
+    @route("POST", "/records/pin", Role.WRITE)
+    def pin(self, caller: Caller, ids: list[str], *, pinned: bool = True) -> list[Record]:
+        """Put records first in the briefing and exempt them from forgetting, or stop doing so."""
+        actor = self._core.actor(caller)
+        with self._core.writer.operation(actor, "pin" if pinned else "unpin") as op:
+            records = [_undeleted(op.tx.records.get(actor, id)) for id in dict.fromkeys(ids)]
+            return [
+                op.update(
+                    record, "pinned" if pinned else "unpinned", pinned=pinned, **_revival(record, pinned)
+                )
+                for record in records
+            ]
+
+    @route("GET", "/records/{id}", Role.READ)
+    def get(self, caller: Caller, id: str) -> Record:
+        """One record, whatever its status."""
+        actor = self._core.reader(caller)
+        with self._core.store.reading() as tx:
+            return tx.records.get(actor, id)
+
+    @route("PATCH", "/records/{id}", Role.WRITE)
+    def edit(self, caller: Caller, id: str, patch: Patch) -> Written:
+        """Change a record in place. The earlier version stays in its history."""
+        actor = self._core.actor(caller)
+        fields = {name: value for name, value in vars(patch).items() if value is not None}
+        if patch.category == "":
+            fields["category"] = None
+        with self._core.writer.operation(actor, "edit") as op:
+            record = _undeleted(op.tx.records.get(actor, id))
+            _check_patch(record, patch, actor.user)
+            if patch.scope and record.source_key:
+                holder = op.tx.records.from_source(actor, patch.scope, record.source_key)
+                if holder and holder.id != id:
+                    raise InputError(f"{holder.id} came from the same source, and is in that scope already.")
+            edited = op.update(record, "edited", **fields)
+        outcome = Outcome.QUARANTINED if edited.status == Status.QUARANTINED else Outcome.EDITED
+        return Written(**vars(edited), outcome=outcome, redactions=tuple(op.redactions))
+
+    @route("GET", "/records/{id}/history", Role.READ)
+    def history(self, caller: Caller, id: str) -> list[Change]:
+        """A record's changes, oldest first. What it said before it was shared stays with its author."""
+        actor = self._core.reader(caller)
+        with self._core.store.reading() as tx:
+            record = tx.records.get(actor, id)
+            changes = [step.change for step in tx.history.steps(record)]
+        if record.scope == Scope.SHARED and record.author != actor.user:
+            return [change for change in changes if change.record.scope == Scope.SHARED]
+        return changes
+
+    @route("GET", "/records/{id}/linked", Role.READ)
+    def linked(self, caller: Caller, id: str) -> list[Record]:
+        """The records that this one links to, then those that link to it."""
+        actor = self._core.reader(caller)
+        with self._core.store.reading() as tx:
+            targets = tx.records.get_many(actor, (link.target for link in tx.records.get(actor, id).links))
+            return list((targets | {each.id: each for each in tx.records.linking_to(actor, [id])}).values())
+
+    @route("POST", "/records/{id}/links", Role.WRITE)
+    def link(self, caller: Caller, id: str, type: LinkType, target: str, *, remove: bool = False) -> Record:
+        """Link a record to another, or take the link away."""
+        actor, link = self._core.actor(caller), Link(type, target)
+        with self._core.writer.operation(actor, "unlink" if remove else "link") as op:
+            record = _undeleted(op.tx.records.get(actor, id))
+            if not remove:
+                return op.link(record, link)
+            if link not in record.links:
+                raise InputError(f"{id} has no `{type}` link to {target}.")
+            return op.update(record, "unlinked", links=tuple(each for each in record.links if each != link))
+
+    @route("GET", "/operations", Role.READ)
+    def operations(self, caller: Caller, *, limit: int = 20) -> list[Operation]:
+        """The caller's latest operations in this project."""
+        _check_counts(limit=limit)
+        actor = self._core.reader(caller)
+        with self._core.store.reading() as tx:
+            return tx.history.operations(actor, limit=limit)
+
+    @route("POST", "/undo", Role.WRITE)
+    def undo(self, caller: Caller, operation: str | None = None) -> Undone:
+        """Reverse an operation: by default the caller's last deliberate one in this project."""
+        from memlake.write.undo import undo
+
+        with self._core.writer.operation(self._core.actor(caller), "undo") as op:
+            return undo(op, operation)
+
+    @route("POST", "/reset", Role.WRITE)
+    def reset(self, caller: Caller, scopes: list[Scope]) -> int:
+        """Delete the caller's own records in these scopes as one operation, and count them."""
+        if not scopes:
+            raise InputError("Name at least one scope to reset.")
+        actor, count = self._core.actor(caller), 0
+        standing = Filter(scopes=tuple(scopes), statuses=tuple(set(Status) - {Status.DELETED}))
+        with self._core.writer.operation(actor, "reset") as op:
+            for record in op.tx.records.each(actor, standing):
+                if record.scope != Scope.SHARED or record.author == actor.user:
+                    op.release(record, "reset")
+                    count += 1
+            if Scope.PROJECT in scopes:
+                op.tx.jobs.clear(actor.user, actor.project)
+        return count
+
+    @route("GET", "/stats", Role.READ)
+    def stats(self, caller: Caller) -> Stats:
+        """Counts of what the caller sees in this project."""
+        actor, active = self._core.reader(caller), Filter()
+        with self._core.store.reading() as tx:
+            kinds, days = tx.records.tally(actor, active, "kind"), tx.records.tally(actor, active, "day")
+            used = tx.records.page(actor, active, limit=_MOST_USED, order="use")
+            return Stats(
+                project=tx.projects.name(actor.project) or caller.project.name,
+                total=sum(kinds.values()),
+                kinds=kinds,
+                statuses=tx.records.tally(actor, Filter(statuses=()), "status"),
+                scopes=tx.records.tally(actor, active, "scope"),
+                categories=tx.records.tally(actor, active, "category"),
+                days={str(date(1970, 1, 1) + timedelta(int(day))): count for day, count in days.items()},
+                most_used=[record for record in used if record.use_count],
+            )
+
+    def projects(self, caller: Caller) -> list[KnownProject]:
+        """Every project in which the user sees records. Unrouted: a token limits which it may name."""
+        with self._core.store.reading() as tx:
+            return tx.projects.of_user(caller.user)
+
+
+def _listed(where: Filter | None) -> Filter:
+    where = where or Filter()
+    if where.kinds or where.conversation is not None:
+        return where
+    return replace(where, kinds=(*_WRITTEN_KINDS, Kind.FILE))
+
+
+def _undeleted(record: Record) -> Record:
+    if record.status == Status.DELETED:
+        raise InputError(
+            f"{record.id} is deleted. `memlake history {record.id}` shows the operation to undo."
+        )
+    return record
+
+
+def _revival(record: Record, pinned: bool) -> dict[str, Status]:
+    return {"status": Status.ACTIVE} if pinned and record.status == Status.ARCHIVED else {}
+
+
+def _check_patch(record: Record, patch: Patch, user: str) -> None:
+    if patch.kind not in (None, record.kind) and not {record.kind, patch.kind} <= set(_WRITTEN_KINDS):
+        raise InputError(f"A {record.kind} cannot become a {patch.kind}.")
+    if patch.scope not in (None, record.scope):
+        if record.kind not in _WRITTEN_KINDS:
+            raise InputError(f"A {record.kind} cannot move to another scope.")
+        if record.scope == Scope.SHARED and record.author != user:
+            raise InputError(f"Only its author, {record.author}, can stop sharing {record.id}.")
+
+
+def _check_counts(**counts: int) -> None:
+    for name, count in counts.items():
+        if not isinstance(count, int) or not 0 <= count < 2**63:
+            raise InputError(f"The {name} must be a whole number, 0 or more, not {count!r}.")

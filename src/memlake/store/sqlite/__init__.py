@@ -1,0 +1,1 @@
+"""The store for one person: a SQLite file in WAL mode."""

@@ -1,0 +1,121 @@
+"""Recognising, checking, backing up and restoring SQLite store files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from memlake.disk import make_private_folder
+from memlake.errors import InputError, StoreBusyError, StoreError, StoreFormatError
+from memlake.records import new_id, now
+from memlake.store import migrations
+from memlake.store.sqlite.connection import SQLiteConnection, explained
+from memlake.store.tables.state import State
+
+APPLICATION_ID = int.from_bytes(b"mlak")
+# The name of a value in the state table that changes whenever a restore replaces the store's content,
+# so that processes know to drop what they have cached.
+EPOCH = "epoch"
+
+
+def format_of(db: SQLiteConnection, path: Path) -> int:
+    """The store's format, or 0 for an empty file. Refuses newer formats and other programs' databases."""
+    [(application, found, tables)] = db.rows(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    )
+    if application != APPLICATION_ID and (tables or found):
+        raise StoreFormatError(
+            f"{path} is another program's database. Name a new file for the store; `memlake import` "
+            "can read claude-mem's."
+        )
+    migrations.refuse_newer(found, str(path))
+    return int(found)
+
+
+def damage(db: SQLiteConnection) -> list[str]:
+    return [" ".join(line.split()) for (line,) in db.rows("PRAGMA integrity_check(3)") if line != "ok"]
+
+
+def folder_for(store: Path) -> Path:
+    return store.with_name(store.name + ".backups")
+
+
+def new_backup_path(store: Path, reason: str) -> Path:
+    return folder_for(store) / f"{now():%Y%m%d-%H%M%S}-{reason}-{new_id()[:4]}.db"
+
+
+def write_copy(db: SQLiteConnection, store: Path, target: Path) -> None:
+    """Copy a store as it stands at one moment. The copy appears whole or not at all."""
+    if target.exists() and target.samefile(store):
+        raise InputError(f"{target} is the store itself. Name another file for the backup.")
+    with _scratch_beside(target) as scratch:
+        with explained(target), closing(SQLiteConnection(scratch, 0)) as copy:
+            db.raw.backup(copy.raw)
+            copy.rows("PRAGMA journal_mode = DELETE")  # one self-contained file
+        scratch.replace(target)
+
+
+def restore(source: Path, store: Path, timeout: float) -> Path:
+    """Make a backup the content of `store`, even a damaged one. Returns where the old content was kept."""
+    if not source.is_file():
+        raise InputError(f"There is no backup at {source}.")
+    kept = new_backup_path(store, "before-restore")
+    with _scratch_beside(store) as scratch:
+        with explained(source), closing(SQLiteConnection(source, timeout)) as original:
+            _verify(original, source)
+            write_copy(original, source, scratch)
+        with explained(store), closing(SQLiteConnection(scratch, 0)) as checked:
+            checked.rows("PRAGMA journal_mode = WAL")
+            State(checked).set(EPOCH, new_id())
+            _keep(store, kept, timeout)
+            # Through SQLite and not by renaming, so that running processes see the new content.
+            with closing(SQLiteConnection(store, timeout)) as live:
+                live.rows("PRAGMA journal_mode = WAL")
+                checked.raw.backup(live.raw)
+    return kept
+
+
+def _verify(db: SQLiteConnection, path: Path) -> None:
+    if format_of(db, path) == 0:
+        raise StoreError(f"{path} is empty, not a backup. Nothing was changed.")
+    if faults := damage(db):
+        raise StoreError(f"{path} is damaged ({faults[0]}). Nothing was changed.")
+
+
+def _keep(store: Path, kept: Path, timeout: float) -> None:
+    """Back the store up. One too damaged for that is moved there as it is, leaving an empty file."""
+    make_private_folder(kept.parent)
+    if not store.exists():
+        store.touch(mode=0o600)
+    try:
+        with explained(store), closing(SQLiteConnection(store, timeout)) as db:
+            format_of(db, store)
+            sound = not damage(db)
+    except (StoreBusyError, StoreFormatError):
+        raise
+    except StoreError:
+        sound = False
+    if sound:
+        with closing(SQLiteConnection(store, timeout)) as db:
+            write_copy(db, store, kept)
+        return
+    for suffix in ("", "-wal", "-shm"):
+        if Path(f"{store}{suffix}").exists():
+            Path(f"{store}{suffix}").replace(f"{kept}{suffix}")
+    store.touch(mode=0o600)
+
+
+@contextmanager
+def _scratch_beside(target: Path) -> Iterator[Path]:
+    scratch = target.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        make_private_folder(target.parent)
+        scratch.touch(mode=0o600, exist_ok=False)
+        try:
+            yield scratch
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise StoreError(f"Cannot write {target}: {error.strerror}.") from error

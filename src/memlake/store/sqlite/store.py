@@ -1,0 +1,174 @@
+"""The SQLite store: opening the file, and its transactions."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from memlake.disk import make_private_folder
+from memlake.errors import StoreBusyError, StoreError
+from memlake.store import migrations
+from memlake.store.sqlite import copies
+from memlake.store.sqlite.connection import SQLiteConnection, explained
+from memlake.store.sqlite.index import SQLiteIndex, VectorCache
+from memlake.store.transaction import Transaction
+
+_OLDEST_SQLITE = (3, 35)  # for RETURNING
+_BEST_EFFORT_SECONDS = 0.02
+
+
+class SQLiteStore:
+    def __init__(self, path: Path, lock_timeout: float) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise StoreError(f"memlake needs SQLite 3.35 or newer; this Python has {sqlite3.sqlite_version}.")
+        self.location = str(path)
+        self._path = path
+        self._lock_timeout = lock_timeout
+        self._idle: list[SQLiteConnection] = []
+        self._local = threading.local()
+        self._vectors = VectorCache(path)
+        self._closed = False
+        try:
+            self._prepare()
+        except StoreError:
+            self.close()
+            raise
+
+    @contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        if enclosing := getattr(self._local, "writing", None):
+            yield enclosing
+            return
+        with self._connection() as db:
+            db.execute("BEGIN")
+            yield Transaction(db, SQLiteIndex(db, self._vectors))
+
+    @contextmanager
+    def writing(self, *, best_effort: bool = False) -> Iterator[Transaction]:
+        if enclosing := getattr(self._local, "writing", None):
+            yield enclosing
+            return
+        with self._connection() as db:
+            self._begin_writing(db, best_effort)
+            # A newer memlake may have migrated the file since this process opened it.
+            migrations.refuse_newer(db.value("PRAGMA user_version"), self.location)
+            self._local.writing = Transaction(db, SQLiteIndex(db, self._vectors))
+            try:
+                yield self._local.writing
+                db.execute("COMMIT")
+            finally:
+                self._local.writing = None
+                if db.raw.in_transaction:  # the cache may have seen vectors that are being rolled back
+                    self._vectors.forget()
+
+    def problems(self) -> list[str]:
+        with self._connection() as db:
+            found = [f"{line}. Restore a backup with `memlake restore`." for line in copies.damage(db)]
+            found += SQLiteIndex(db, self._vectors).problems()
+        if os.name == "posix" and self._path.stat().st_mode & 0o077:
+            found.append(f"Other users can read {self._path}. Run `chmod 600` on it.")
+        return found
+
+    def size(self) -> int:
+        with self._connection() as db:
+            return int(db.value("PRAGMA page_count") * db.value("PRAGMA page_size"))
+
+    def scrub(self) -> None:
+        with self._connection() as db:
+            SQLiteIndex(db, self._vectors).scrub()
+            db.execute("VACUUM")
+            if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+                raise StoreBusyError(
+                    f"Another process is reading {self._path}, so its log still holds old text. Try again."
+                )
+
+    def backup(self, target: Path) -> None:
+        with self._connection() as db:
+            copies.write_copy(db, self._path, target)
+
+    def restore(self, source: Path) -> Path:
+        kept = copies.restore(source, self._path, self._lock_timeout)
+        self._vectors.forget()
+        self._prepare()
+        return kept
+
+    def backups(self) -> Path:
+        return copies.folder_for(self._path)
+
+    def close(self) -> None:
+        self._closed = True
+        while self._idle:
+            self._idle.pop().close()
+
+    @contextmanager
+    def _connection(self) -> Iterator[SQLiteConnection]:
+        if self._closed:
+            raise StoreError(f"The store {self._path} has been closed.")
+        with explained(self._path):
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                db = SQLiteConnection(self._path, self._lock_timeout)
+            try:
+                yield db
+            finally:
+                db.raw.rollback()
+                if self._closed:
+                    db.close()
+                else:
+                    self._idle.append(db)
+
+    def _begin_writing(self, db: SQLiteConnection, best_effort: bool = False) -> None:
+        db.execute(f"PRAGMA synchronous = {'NORMAL' if best_effort else 'FULL'}")
+        db.execute(f"PRAGMA busy_timeout = {int(_BEST_EFFORT_SECONDS * 1000)}")
+        try:
+            self._persist(db, "BEGIN IMMEDIATE", 0 if best_effort else self._lock_timeout)
+        finally:
+            db.execute(f"PRAGMA busy_timeout = {int(self._lock_timeout * 1000)}")
+
+    @staticmethod
+    def _persist(db: SQLiteConnection, sql: str, seconds: float) -> None:
+        """Retry while the file is locked. SQLite's own waiting backs off, which starves old waiters."""
+        deadline = time.monotonic() + seconds
+        while True:
+            try:
+                db.rows(sql)
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
+                    raise
+                time.sleep(0.001)
+
+    def _prepare(self) -> None:
+        """Create or migrate the store. Of several processes that try at once, one does it."""
+        self._create_file()
+        with self._connection() as db:
+            if not migrations.is_outdated(copies.format_of(db, self._path)):
+                return
+            self._persist(db, "PRAGMA journal_mode = WAL", self._lock_timeout)
+            self._begin_writing(db)
+            found = copies.format_of(db, self._path)
+            if found == 0:
+                db.execute(f"PRAGMA application_id = {copies.APPLICATION_ID}")
+            elif migrations.is_outdated(found):
+                self.backup(copies.new_backup_path(self._path, f"format-{found}"))
+            db.execute(f"PRAGMA user_version = {migrations.migrate(db, found)}")
+            if found == 0:
+                SQLiteIndex(db, self._vectors).clear()
+            db.execute("COMMIT")
+
+    def _create_file(self) -> None:
+        """SQLite would make the file readable by all. Its log files take their mode from this one."""
+        try:
+            make_private_folder(self._path.parent)
+            with suppress(FileExistsError):
+                self._path.touch(mode=0o600, exist_ok=False)
+            if self._path.is_file() and self._path.stat().st_size == 0:
+                self._path.chmod(0o600)
+        except OSError as error:
+            raise StoreError(f"The store {self._path} cannot be created: {error.strerror}.") from error

@@ -1,0 +1,1 @@
+"""Portable SQL, one module for each group of tables."""

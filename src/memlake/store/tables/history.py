@@ -1,0 +1,109 @@
+"""Operations, and the changes that they made to records."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from memlake.errors import NotFoundError
+from memlake.records import Actor, Change, Operation, Record
+from memlake.store.protocol import Connection
+from memlake.store.tables.codec import decode, encode, from_micros, to_json, to_micros
+
+_OPERATION = "o.id, o.name, o.at, o.owner, o.door, o.deliberate"
+_SIZE = "(SELECT count(DISTINCT record) FROM changes WHERE operation = o.id)"
+
+
+class Step(NamedTuple):
+    change: Change
+    before: Record | None  # None where the change created the record
+
+
+class History:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def begin(self, actor: Actor, operation: Operation) -> None:
+        """Register an operation, unless it is one that goes on from an earlier transaction."""
+        self._db.execute(
+            "INSERT INTO operations (id, name, at, owner, project, door, deliberate)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+            [
+                operation.id,
+                operation.name,
+                to_micros(operation.at),
+                operation.actor,
+                actor.project,
+                operation.door,
+                int(operation.deliberate),
+            ],
+        )
+
+    def is_foreign(self, actor: Actor, operation_id: str) -> bool:
+        """Whether the id is taken by someone else's operation."""
+        owner = self._db.value("SELECT owner FROM operations WHERE id = ?", [operation_id])
+        return owner not in (None, actor.user)
+
+    def append(
+        self, operation_id: str, record_id: str, action: str, at: datetime, previous: dict[str, Any] | None
+    ) -> None:
+        """Note a change, with the field values that it overwrote; None if it created the record."""
+        encoded = None if previous is None else to_json({name: encode(old) for name, old in previous.items()})
+        self._db.execute(
+            "INSERT INTO changes (operation, record, action, at, previous) VALUES (?, ?, ?, ?, ?)",
+            [operation_id, record_id, action, to_micros(at), encoded],
+        )
+
+    def operation(self, actor: Actor, operation_id: str) -> Operation:
+        if found := self._operations(actor, "o.id = ?", [operation_id], 1):
+            return found[0]
+        raise NotFoundError(f"You have no operation {operation_id[:64]!r} in this project.")
+
+    def operations(self, actor: Actor, *, limit: int, deliberate_only: bool = False) -> list[Operation]:
+        """The actor's operations in this project that left a trace, newest first."""
+        condition = "EXISTS (SELECT 1 FROM changes WHERE operation = o.id)"
+        return self._operations(actor, condition + " AND o.deliberate = 1" * deliberate_only, [], limit)
+
+    def touched(self, operation_id: str) -> list[str]:
+        """The ids of the records that an operation changed, the last one first."""
+        sql = "SELECT record FROM changes WHERE operation = ? GROUP BY record ORDER BY max(seq) DESC"
+        return [record_id for (record_id,) in self._db.rows(sql, [operation_id])]
+
+    def steps(self, record: Record) -> list[Step]:
+        """A record's history, oldest first, found by rolling its changes back one by one."""
+        rows = self._db.rows(
+            f"SELECT c.action, c.at, c.previous, {_OPERATION} FROM changes c"
+            " JOIN operations o ON o.id = c.operation WHERE c.record = ? ORDER BY c.seq DESC",
+            [record.id],
+        )
+        steps = []
+        for action, micros, encoded, *operation in rows:
+            at = from_micros(micros)
+            previous = decode(json.loads(encoded or "{}"))
+            after = replace(record, updated=at)
+            record = replace(record, **previous)
+            change = Change(
+                operation=_operation(*operation), action=action, at=at, record=after, changed=tuple(previous)
+            )
+            steps.append(Step(change, None if encoded is None else record))
+        return steps[::-1]
+
+    def _operations(self, actor: Actor, condition: str, values: Sequence[Any], limit: int) -> list[Operation]:
+        rows = self._db.rows(
+            f"SELECT {_OPERATION}, {_SIZE} FROM operations o WHERE o.seq IN (SELECT o.seq FROM operations o"
+            f" WHERE o.project = ? AND o.owner = ? AND {condition} ORDER BY o.seq DESC LIMIT ?)"
+            " ORDER BY o.seq DESC",
+            [actor.project, actor.user, *values, limit],
+        )
+        return [_operation(*row) for row in rows]
+
+
+def _operation(
+    id: str, name: str, at: int, actor: str, door: str, deliberate: int, size: int = 0
+) -> Operation:
+    return Operation(
+        id=id, name=name, at=from_micros(at), actor=actor, door=door, deliberate=bool(deliberate), size=size
+    )

@@ -1,0 +1,46 @@
+"""What happens to every text before it is stored: it is validated, redacted and screened."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from memlake.config import Config
+from memlake.guard.poison import suspicion
+from memlake.guard.secrets import redact_value
+from memlake.records import Kind, Record, Status
+from memlake.write.validation import validated
+
+# The fields that hold what a person or a model wrote.
+WRITTEN_FIELDS = ("text", "category", "terms", "metadata", "speaker", "source")
+
+
+class Admitted(NamedTuple):
+    record: Record
+    redactions: tuple[str, ...]
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing is left, because all of it was private."""
+        return self.record.kind != Kind.FILE and not self.record.text.strip()
+
+
+def admit(record: Record, config: Config) -> Admitted:
+    record = validated(record)
+    values, redactions = redact_value([getattr(record, name) for name in WRITTEN_FIELDS])
+    if redactions:
+        fields = dict(zip(WRITTEN_FIELDS, values, strict=True))
+        fields["terms"] = tuple(filter(str.strip, fields["terms"]))
+        fields["category"] = (fields["category"] or "").strip() or None
+        record = replace(record, **fields)
+    if record.status == Status.ACTIVE and quarantine_reason(record):
+        record = replace(record, status=Status.QUARANTINED)
+    return Admitted(record, redactions)
+
+
+def quarantine_reason(record: Record) -> str | None:
+    """A file is never quarantined, so that it stays editable; `indexing` withholds its bad passages."""
+    if record.kind == Kind.FILE:
+        return None
+    shown = (record.text, record.category, record.speaker, record.source)
+    return suspicion("\n".join(filter(None, shown)))

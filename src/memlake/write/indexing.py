@@ -1,0 +1,120 @@
+"""What a record is searched by: its passages, their terms and their vectors."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from memlake.errors import MemlakeWarning, ModelError
+from memlake.guard.poison import suspicion
+from memlake.records import Kind, Record
+from memlake.store import Store, Transaction
+from memlake.store.protocol import Vector
+from memlake.text.passages import spans
+from memlake.text.terms import terms
+
+if TYPE_CHECKING:
+    from memlake.embedding import Embedder
+
+# The fields that passages are made from. Changing one indexes the record again.
+INDEXED_FIELDS = ("text", "terms", "path")
+_FILL_BATCH = 256
+
+
+class Piece(NamedTuple):
+    """A passage on its way into the index."""
+
+    start: int
+    stop: int
+    terms: str
+    gist: str  # what the model reads
+    vector: Vector | None = None
+
+
+def pieces_of(record: Record) -> list[Piece]:
+    labels = " ".join((*record.terms, record.path or ""))
+    return [
+        Piece(start, stop, " ".join(terms(f"{record.text[start:stop]} {labels}")), _gist(record, start, stop))
+        for start, stop in _searchable_spans(record)
+    ]
+
+
+def _searchable_spans(record: Record) -> Iterator[tuple[int, int]]:
+    for start, stop in spans(record.text):
+        passage = record.text[start:stop]
+        if passage.strip() and not (record.kind == Kind.FILE and suspicion(passage)):
+            yield start, stop
+
+
+def _gist(record: Record, start: int, stop: int) -> str:
+    passage = record.text[start:stop]
+    return f"{passage} ({', '.join(record.terms)})" if record.terms else passage
+
+
+class Indexer:
+    """Writes passages with their vectors. A write never fails for want of a vector: `fill` adds it later."""
+
+    def __init__(self, store: Store, embedder: Embedder | None) -> None:
+        self._store = store
+        self._embedder = embedder
+
+    @property
+    def model(self) -> str:
+        return self._embedder.name if self._embedder else ""
+
+    def embedded(self, groups: Sequence[list[Piece]]) -> list[list[Piece]]:
+        """The same pieces with vectors, if the model works. Slow, so call it outside a transaction."""
+        vectors = iter(self._try_embed([piece.gist for group in groups for piece in group]))
+        return [[piece._replace(vector=next(vectors, None)) for piece in group] for group in groups]
+
+    def put(self, tx: Transaction, record_id: str, pieces: Sequence[Piece]) -> list[int]:
+        """Add a record's passages, and return their ids."""
+        ids = [tx.passages.add(record_id, piece.start, piece.stop, piece.terms) for piece in pieces]
+        vectors = [
+            (id, piece.vector) for id, piece in zip(ids, pieces, strict=True) if piece.vector is not None
+        ]
+        if vectors:
+            tx.index.put_vectors(vectors, self.model)
+        return ids
+
+    def complete(self, gists: dict[int, str]) -> None:
+        """Embed passages that were just stored without a vector, if the model works."""
+        if vectors := self._try_embed(list(gists.values())):
+            with self._store.writing() as tx:
+                tx.index.put_vectors(list(zip(gists, vectors, strict=True)), self.model)
+
+    def fill(self, limit: int | None = None, progress: Callable[[int], object] | None = None) -> int:
+        """Embed up to `limit` passages that lack this model's vector, and count them. Raises ModelError."""
+        done = 0
+        while self._embedder and (limit is None or done < limit):
+            size = _FILL_BATCH if limit is None else min(_FILL_BATCH, limit - done)
+            with self._store.reading() as tx:
+                waiting = tx.passages.unembedded(self.model, size)
+            if not waiting:
+                break
+            vectors = self._embedder.embed([_gist(record, p.start, p.stop) for p, record in waiting])
+            with self._store.writing() as tx:
+                tx.index.put_vectors(
+                    [(p.id, v) for (p, _), v in zip(waiting, vectors, strict=True)], self.model
+                )
+            done += len(waiting)
+            if progress:
+                progress(len(waiting))
+        return done
+
+    def rebuild(self) -> int:
+        """Make every passage again from the text, without vectors, and count them."""
+        with self._store.writing() as tx:
+            tx.index.clear()
+            return sum(len(self.put(tx, record.id, pieces_of(record))) for record in tx.records.everything())
+
+    def _try_embed(self, texts: list[str]) -> list[Vector]:
+        if not (self._embedder and texts):
+            return []
+        try:
+            return list(self._embedder.embed(texts))
+        except ModelError as error:
+            message = f"Saved, but for now only keywords will find it. {error}"
+            warnings.warn(message, MemlakeWarning, stacklevel=2)
+            return []

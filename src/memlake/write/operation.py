@@ -1,0 +1,127 @@
+"""An open operation: the only way that a record changes, always with its history and its index."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from memlake.config import Config
+from memlake.errors import InputError
+from memlake.records import Actor, Link, LinkType, Operation, Record, Scope, Status, new_id, now
+from memlake.store import Transaction
+from memlake.write.admission import WRITTEN_FIELDS, admit
+from memlake.write.indexing import INDEXED_FIELDS, Indexer, Piece, pieces_of
+from memlake.write.validation import validated
+
+# The fields that have history. The others never change, or are bookkeeping.
+VERSIONED_FIELDS = tuple(
+    name
+    for name in Record.__dataclass_fields__
+    if name not in ("id", "created", "updated", "use_count", "used")
+)
+
+
+class OpenOperation:
+    """Changes made through this are one transaction, and `undo` reverses them together."""
+
+    def __init__(
+        self, tx: Transaction, actor: Actor, header: Operation, indexer: Indexer, config: Config
+    ) -> None:
+        self.tx = tx
+        self.actor = actor
+        self.header = header
+        self.redactions: list[str] = []  # the sorts of secret that `insert` and `update` removed
+        self.unembedded: dict[int, str] = {}  # passages that get their vectors after the commit
+        self._indexer = indexer
+        self._config = config
+        self._begun = False
+
+    @property
+    def id(self) -> str:
+        return self.header.id
+
+    def insert(self, record: Record) -> Record:
+        """Validate, guard and store a new record, without comparing it to others."""
+        return self.insert_admitted(self._admit(record))
+
+    def insert_admitted(self, record: Record, pieces: Sequence[Piece] | None = None) -> Record:
+        """Store a record that `admit` has passed. It gets another id if its own is taken."""
+        while self.tx.records.is_taken(record.id):
+            record = replace(record, id=new_id())
+        self.tx.records.insert(self.actor, record)
+        self._note(record, "added", None)
+        self._index(record, pieces)
+        return record
+
+    def update(self, record: Record, action: str, **fields: Any) -> Record:
+        """Change fields of a record that was read in this transaction. `action` labels it in history."""
+        changed = replace(record, **fields)
+        if any(getattr(changed, name) != getattr(record, name) for name in WRITTEN_FIELDS):
+            changed = self._admit(changed)
+        elif not fields.keys() <= {"status", "source_key", "repeat_keys"}:
+            changed = validated(changed)
+        return self.restore(record, action, changed)
+
+    def restore(self, record: Record, action: str, state: Record) -> Record:
+        """Put a record in a state that has passed the guard before."""
+        previous = {name: getattr(record, name) for name in differences(record, state)}
+        if not previous:
+            return record
+        state = replace(state, updated=now())
+        self.tx.records.update(self.actor, state, [*previous, "updated"])
+        self._note(state, action, previous)
+        if previous.keys() & INDEXED_FIELDS:
+            self.tx.passages.remove(record.id)
+            self._index(state, None)
+        return state
+
+    def link(self, record: Record, link: Link) -> Record:
+        """Add a link to a record that the actor sees. A `replaces` link supersedes its target."""
+        target = self.tx.records.get(self.actor, link.target)
+        if target.id == record.id:
+            raise InputError("A memory cannot link to itself.")
+        if link.type == LinkType.REPLACES and record.status == Status.ACTIVE:
+            self.supersede(target, by=record)
+        return self.update(record, "linked", links=(*record.links, link))
+
+    def supersede(self, old: Record, *, by: Record) -> Record:
+        """Retire `old` as of the time when `by` became true."""
+        if old.scope == Scope.SHARED and by.scope != Scope.SHARED:
+            raise InputError(f"{old.id} is shared, so only a shared memory can replace it.")
+        if old.status not in (Status.ACTIVE, Status.ARCHIVED):
+            return old
+        return self.update(old, "superseded", status=Status.SUPERSEDED, until=max(by.at, old.at))
+
+    def release(self, record: Record, action: str) -> Record:
+        """Delete a record and leave no tombstone, so that its source can be stored again."""
+        return self.restore(record, action, released(record))
+
+    def _admit(self, record: Record) -> Record:
+        admitted = admit(record, self._config)
+        if admitted.is_blank:
+            raise InputError("Nothing is left of the text once its private parts are removed.")
+        self.redactions += [sort for sort in admitted.redactions if sort not in self.redactions]
+        return admitted.record
+
+    def _note(self, record: Record, action: str, previous: dict[str, Any] | None) -> None:
+        if not self._begun:
+            self.tx.history.begin(self.actor, self.header)
+            self._begun = True
+        self.tx.history.append(self.id, record.id, action, record.updated, previous)
+
+    def _index(self, record: Record, pieces: Sequence[Piece] | None) -> None:
+        if pieces is not None:
+            self._indexer.put(self.tx, record.id, pieces)
+            return
+        pieces = pieces_of(record)
+        ids = self._indexer.put(self.tx, record.id, pieces)
+        self.unembedded |= {id: piece.gist for id, piece in zip(ids, pieces, strict=True)}
+
+
+def differences(one: Record, other: Record) -> list[str]:
+    return [name for name in VERSIONED_FIELDS if getattr(one, name) != getattr(other, name)]
+
+
+def released(record: Record) -> Record:
+    return replace(record, status=Status.DELETED, source_key=None, repeat_keys=())

@@ -1,0 +1,44 @@
+"""Messages to drafts, with the source keys that make capture and import store each message once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from hashlib import sha256
+
+from memlake.errors import InputError
+from memlake.guard.secrets import redact
+from memlake.records import Draft, Kind, Turn
+from memlake.text.passages import spans
+from memlake.write.validation import TEXT_BYTES, UNSTORABLE, in_utc
+
+
+def turn_drafts(turns: Iterable[Turn], conversation: str, *, source: str | None = None) -> list[Draft]:
+    """No turn is refused for its text: a long one is split, and a blank one is passed over.
+
+    A turn is known by its `key`; without one, by its time and text; without a time, by its text and all
+    that came before it. So a conversation can be sent again, whole, as it grows.
+    """
+    drafts = []
+    trail = ""
+    for turn in turns:
+        if not isinstance(turn, Turn) or not isinstance(turn.text, str):
+            raise InputError("Each turn must be a Turn(speaker, text).")
+        # Redact first: a key must not be cut in two, nor a digest made of it.
+        text = redact(UNSTORABLE.sub("\ufffd", turn.text)).text
+        context = in_utc(turn.at).isoformat() if turn.at else trail
+        trail = sha256(repr((conversation, context, turn.speaker, text)).encode()).hexdigest()[:32]
+        drafts += [
+            Draft(
+                text=text[start:stop],
+                kind=Kind.TURN,
+                at=turn.at,
+                metadata=turn.metadata or {},
+                source=source,
+                source_key=f"turn:{turn.key or trail}" + (f"#{start}" if start else ""),
+                conversation=conversation,
+                speaker=turn.speaker,
+            )
+            for start, stop in spans(text, TEXT_BYTES)
+            if text[start:stop].strip()
+        ]
+    return drafts

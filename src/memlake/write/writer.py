@@ -1,0 +1,148 @@
+"""The one write path: validate, guard, compare with what is known, then commit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+from memlake.config import Config
+from memlake.errors import InputError
+from memlake.records import (
+    Actor,
+    Draft,
+    Kind,
+    LinkType,
+    Operation,
+    Outcome,
+    Record,
+    Status,
+    Written,
+    new_id,
+    now,
+)
+from memlake.store import Store, Transaction
+from memlake.write.admission import Admitted, admit
+from memlake.write.indexing import Indexer, Piece, pieces_of
+from memlake.write.operation import OpenOperation
+from memlake.write.validation import check_label
+
+
+class Prepared(NamedTuple):
+    """A draft after the slow steps, which need no lock."""
+
+    admitted: Admitted
+    pieces: list[Piece] | None
+
+
+class Writer:
+    def __init__(self, store: Store, indexer: Indexer, config: Config) -> None:
+        self._store = store
+        self._indexer = indexer
+        self._config = config
+
+    @contextmanager
+    def operation(self, actor: Actor, name: str, *, resume: str | None = None) -> Iterator[OpenOperation]:
+        """One transaction of changes. Several with the same `resume` id (see `new_id`) are one operation."""
+        header = Operation(
+            id=resume or new_id(),
+            name=name,
+            at=now(),
+            actor=actor.user,
+            door=actor.door,
+            deliberate=actor.deliberate,
+        )
+        check_label(header.id, "operation id", 64)
+        with self._store.writing() as tx:
+            tx.lock(actor)
+            if resume and tx.history.is_foreign(actor, resume):
+                raise InputError(f"The operation id {resume} is taken.")
+            op = OpenOperation(tx, actor, header, self._indexer, self._config)
+            yield op
+        self._indexer.complete(op.unembedded)
+
+    def add(
+        self, actor: Actor, drafts: Sequence[Draft], *, name: str = "add", resume: str | None = None
+    ) -> list[Written]:
+        """Store all the drafts or, if one is refused, none."""
+        prepared = self.prepare(actor, drafts)
+        with self.operation(actor, name, resume=resume) as op:
+            return [self.place(op, each) for each in prepared]
+
+    def prepare(self, actor: Actor, drafts: Sequence[Draft]) -> list[Prepared]:
+        admitted = [admit(new_record(actor, draft), self._config) for draft in drafts]
+        with self._store.reading() as tx:
+            fresh = [each for each in admitted if not _stored_before(tx, actor, each.record)]
+        groups = self._indexer.embedded([pieces_of(each.record) for each in fresh])
+        pieces = {each.record.id: group for each, group in zip(fresh, groups, strict=True)}
+        return [Prepared(each, pieces.get(each.record.id)) for each in admitted]
+
+    def place(self, op: OpenOperation, prepared: Prepared) -> Written:
+        """Compare a prepared draft with what is known, and store what follows from that."""
+        record, redactions = prepared.admitted
+
+        def written(result: Record, outcome: Outcome, related: Sequence[Record] = ()) -> Written:
+            return Written(**vars(result), outcome=outcome, redactions=redactions, related=tuple(related))
+
+        if prepared.admitted.is_blank:
+            return written(replace(record, status=Status.DELETED), Outcome.SKIPPED)
+        if known := _stored_before(op.tx, op.actor, record):
+            return written(known, Outcome.SKIPPED)
+        if record.path and (file := op.tx.records.at_path(op.actor, record.scope, record.path)):
+            result = op.update(file, "edited", text=record.text)
+            return written(result, Outcome.SKIPPED if result is file else Outcome.REPLACED)
+        if record.kind == Kind.TURN and record.conversation and record.position is None:
+            record = replace(record, position=op.tx.records.next_position(op.actor, record.conversation))
+
+        if same := _repeated(op, record):
+            result, outcome = _reinforce(op, same, record), Outcome.REINFORCED
+        else:
+            result, outcome = op.insert_admitted(replace(record, links=()), prepared.pieces), Outcome.ADDED
+        for link in record.links:
+            result = op.link(result, link)
+        linked = op.tx.records.get_many(op.actor, (link.target for link in record.links)).values()
+        if result.status == Status.QUARANTINED:
+            return written(result, Outcome.QUARANTINED)
+        replaced = [other for other in linked if other.id in record.targets(LinkType.REPLACES)]
+        return written(result, Outcome.REPLACED if replaced else outcome, replaced)
+
+
+def new_record(actor: Actor, draft: Draft) -> Record:
+    moment = now()
+    defaults = {"at": moment, "importance": 0.5, "source": actor.door}
+    fields = vars(draft) | {name: value for name, value in defaults.items() if getattr(draft, name) is None}
+    return Record(
+        **fields, id=new_id(), status=Status.ACTIVE, author=actor.user, created=moment, updated=moment
+    )
+
+
+def _stored_before(tx: Transaction, actor: Actor, record: Record) -> Record | None:
+    """What came of this record's source earlier. For a purged one that is a deleted record with no text."""
+    if record.source_key is None:
+        return None
+    if tx.records.is_buried(actor, record.scope, record.source_key):
+        return replace(record, text="", status=Status.DELETED)
+    return tx.records.from_source(actor, record.scope, record.source_key)
+
+
+def _repeated(op: OpenOperation, record: Record) -> Record | None:
+    if record.kind not in (Kind.FACT, Kind.KNOWLEDGE):
+        return None
+    twins = op.tx.records.worded_as(op.actor, record.text)
+    standing = (Status.ACTIVE, Status.QUARANTINED)
+    return next((twin for twin in twins if twin.scope == record.scope and twin.status in standing), None)
+
+
+def _reinforce(op: OpenOperation, known: Record, repeat: Record) -> Record:
+    return op.update(
+        known,
+        "reinforced",
+        confirmations=known.confirmations + 1,
+        confirmed=max(repeat.at, known.confirmed or known.at),
+        category=repeat.category or known.category,
+        pinned=known.pinned or repeat.pinned,
+        terms=(*known.terms, *repeat.terms),
+        metadata=known.metadata | repeat.metadata,
+        repeat_keys=(*known.repeat_keys, *filter(None, [repeat.source_key])),
+    )

@@ -1,6 +1,5 @@
 import base64
 import json
-import os
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -9,19 +8,21 @@ import numpy as np
 import pytest
 
 from memlake.embedding import DEFAULT_MODEL, open_embedder
+from tests.conftest import MODEL_CACHE
 
 HERE = Path(__file__).parent
-CACHE = Path(os.environ.get("MEMLAKE_CACHE") or HERE.parents[1] / ".cache" / "models")
 
 
 @pytest.fixture(scope="session")
 def shared_cache():
-    return CACHE
+    return MODEL_CACHE
 
 
 @pytest.fixture(scope="session")
 def granite(shared_cache):
-    embedder = open_embedder(model=DEFAULT_MODEL, endpoint=None, api_key=None, cache=CACHE, download=True)
+    embedder = open_embedder(
+        model=DEFAULT_MODEL, endpoint=None, api_key=None, cache=shared_cache, download=True
+    )
     embedder.prepare()
     return embedder
 

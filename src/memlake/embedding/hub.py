@@ -25,7 +25,9 @@ class _Progress(tqdm):
 
 
 def list_files(model: str) -> list[str]:
-    return [file.rfilename for file in huggingface_hub.model_info(model, timeout=_ANSWER_SECONDS).siblings or []]
+    return [
+        file.rfilename for file in huggingface_hub.model_info(model, timeout=_ANSWER_SECONDS).siblings or []
+    ]
 
 
 def download(model: str, file: str, *, into: Path, revision: str | None = None) -> Path:

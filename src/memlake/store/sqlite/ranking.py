@@ -1,0 +1,95 @@
+"""Apply a filter, which only SQL can judge, to a ranking, which is made in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memlake.records import Actor, Filter
+from memlake.store.sqlite.connection import SQLiteConnection
+from memlake.store.tables.filters import qualifying
+
+Keys: TypeAlias = NDArray[np.int64]
+# The keys of the best so many entries, best first; if keys are given, of the best among those.
+Ranking: TypeAlias = Callable[[int, Keys | None], Keys]
+
+# Listing a qualifying key from the indexes costs a fraction of checking a ranked one, and ends the search.
+_LISTED_PER_CHECKED = 32
+_GROWTH = 4
+
+
+class Entries(NamedTuple):
+    """What is ranked, in SQL. The tables are in the order that leads from a key to its record `r`."""
+
+    key: str
+    columns: str
+    tables: tuple[str, ...]
+    joins: str
+
+
+def best_qualifying(
+    db: SQLiteConnection, entries: Entries, ranking: Ranking, actor: Actor, where: Filter, limit: int
+) -> list[tuple[Any, ...]]:
+    """The key and columns of the best entries that still exist and qualify, in the ranking's order.
+
+    It is not known beforehand whether most entries qualify, so that it pays to check the best ones, or few
+    do, so that it pays to list those. Trying both with a growing budget costs a small multiple of the better.
+    """
+    count, allowed = limit + limit // 8, None
+    while True:
+        ranked = ranking(count, allowed).tolist()
+        rows = _check(db, entries, ranked, actor, where)
+        if len(rows) >= limit or len(ranked) < count:
+            return [rows[key] for key in ranked if key in rows][:limit]
+        if allowed is None:
+            allowed = _list(db, entries, actor, where, count * _LISTED_PER_CHECKED)
+            if allowed is not None:
+                continue
+        count *= _GROWTH
+
+
+def highest(scores: NDArray[np.float32], count: int) -> NDArray[np.intp]:
+    """The positions, ascending, of the highest scores and of any that tie with them."""
+    if count >= len(scores):
+        return np.arange(len(scores))
+    return np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+
+
+def best_first(scores: NDArray[np.float32], count: int) -> NDArray[np.intp]:
+    """The positions of the highest scores. Of equal ones the later wins, as the newer memory."""
+    places = highest(scores, count)
+    return places[np.argsort(scores[places], kind="stable")[::-1][:count]]
+
+
+def integers(listed: str | None) -> Keys:
+    """Read what `group_concat` wrote. It is several times quicker than fetching a row for each."""
+    return np.fromstring(listed or "", dtype=np.int64, sep=",")
+
+
+def _check(
+    db: SQLiteConnection, entries: Entries, keys: list[int], actor: Actor, where: Filter
+) -> dict[int, tuple[Any, ...]]:
+    sql, parameters = qualifying(actor, where, db.dialect, indexed=False)
+    rows = db.rows(
+        f"SELECT {entries.key}, {entries.columns} FROM json_each(?) ranked"
+        f" CROSS JOIN {' CROSS JOIN '.join(entries.tables)}"
+        f" WHERE {entries.key} = ranked.value AND {entries.joins} AND {sql}",
+        [str(keys), *parameters],
+    )
+    return {row[0]: row for row in rows}
+
+
+def _list(db: SQLiteConnection, entries: Entries, actor: Actor, where: Filter, most: int) -> Keys | None:
+    """The keys of all that qualify, or None if there are too many."""
+    sql, parameters = qualifying(actor, where, db.dialect)
+    keys = integers(
+        db.value(
+            f"SELECT group_concat(listed) FROM (SELECT {entries.key} AS listed"
+            f" FROM {' CROSS JOIN '.join(reversed(entries.tables))} WHERE {entries.joins} AND {sql} LIMIT ?)",
+            [*parameters, most],
+        )
+    )
+    return keys if len(keys) < most else None

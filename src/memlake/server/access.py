@@ -1,0 +1,97 @@
+"""Who a request comes from, and what it may do.
+
+A `Gate` turns a bearer token into an `Identity`. The request's headers add the project and the door to
+make a `Caller`, but never the user.
+"""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import dataclass
+from typing import Protocol
+from urllib.parse import unquote_to_bytes
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from memlake.arguments import checked_name
+from memlake.errors import AccessError, InputError
+from memlake.records import Caller, ProjectRef
+from memlake.service.routes import Role
+
+PROJECT_HEADER = "X-Memlake-Project"
+DOOR_HEADER = "X-Memlake-Door"
+DELIBERATE_HEADER = "X-Memlake-Deliberate"
+_LONGEST_DOOR = 32
+
+
+@dataclass(frozen=True, kw_only=True)
+class Identity:
+    """What a token stands for."""
+
+    user: str
+    role: Role
+    projects: tuple[str, ...] | None = None  # the names that it may ask for; None allows any
+    home: ProjectRef | None = None  # the project of a request that names none
+
+
+class Gate(Protocol):
+    def identify(self, token: str) -> Identity | None:
+        """None for a token that is not valid. This runs in a worker thread, before the body is read."""
+
+
+class LaunchGate:
+    """Admits the holder of a token that lasts as long as this process."""
+
+    def __init__(self, identity: Identity) -> None:
+        self.token = secrets.token_urlsafe(32)
+        self._identity = identity
+
+    def identify(self, token: str) -> Identity | None:
+        return self._identity if secrets.compare_digest(token.encode(), self.token.encode()) else None
+
+
+def admit(gate: Gate, request: Request) -> Identity:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not token.strip():
+        message = "This needs a token, in the header Authorization: Bearer TOKEN."
+    elif identity := gate.identify(token.strip()):
+        return identity
+    else:
+        message = "The token is not valid here. It may have been revoked, or be from an earlier launch."
+    raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+
+
+def identity_of(request: Request) -> Identity:
+    identity: Identity = request.state.identity
+    return identity
+
+
+def caller_of(request: Request, needed: Role, *, door: str = "rest") -> Caller:
+    """The caller of an admitted request, provided that its token has the role and the project."""
+    identity = identity_of(request)
+    if not identity.role.allows(needed):
+        raise AccessError(f"This needs a token with the role {needed}, and yours has {identity.role}.")
+    door = request.headers.get(DOOR_HEADER, door)
+    if not (len(door) <= _LONGEST_DOOR and door.isascii() and door.replace("-", "_").isidentifier()):
+        raise InputError(f"{DOOR_HEADER} must be one short word, such as cli.")
+    deliberate = request.headers.get(DELIBERATE_HEADER, "true").lower()
+    if deliberate not in ("true", "false", "1", "0"):
+        raise InputError(f"{DELIBERATE_HEADER} must be true or false.")
+    project = _project(identity, request.headers.get(PROJECT_HEADER, ""))
+    return Caller(user=identity.user, project=project, door=door, deliberate=deliberate in ("true", "1"))
+
+
+def _project(identity: Identity, header: str) -> ProjectRef:
+    if not header:
+        if identity.home is None:
+            raise InputError(f"Name a project in the header {PROJECT_HEADER}.")
+        return identity.home
+    try:
+        name = unquote_to_bytes(header.encode("latin-1")).decode()
+    except UnicodeError:
+        raise InputError(f"{PROJECT_HEADER} must be percent-encoded UTF-8.") from None
+    checked_name(name, "project")
+    if identity.projects is not None and name not in identity.projects:
+        raise AccessError(f"Your token is not for the project {name!r}.")
+    return ProjectRef(name=name)

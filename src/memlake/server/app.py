@@ -1,0 +1,60 @@
+"""The web application that `memlake ui` and `memlake serve` share: the REST API and the page."""
+
+from __future__ import annotations
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import Depends, FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
+from starlette.responses import FileResponse
+from starlette.staticfiles import StaticFiles
+from starlette.types import Lifespan
+
+from memlake import __version__
+from memlake.errors import MemlakeError
+from memlake.server.access import Gate
+from memlake.server.errors import Failure, handle_error
+from memlake.server.middleware import Admission
+from memlake.server.rest import facet_routes
+from memlake.server.session import session_routes
+from memlake.service import Service
+
+API = "/api/v1"
+_PAGE = Path(__file__).with_name("page")
+
+
+def create_app(service: Service, gate: Gate, *, lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
+    app = FastAPI(
+        title="memlake",
+        summary="Long-term memory for Claude.",
+        version=__version__,
+        openapi_url=f"{API}/openapi.json",
+        docs_url=None,  # both viewers load their scripts from other hosts
+        redoc_url=None,
+        redirect_slashes=False,
+        separate_input_output_schemas=False,
+        lifespan=lifespan,
+    )
+    for sort in (MemlakeError, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(sort, handle_error)
+    app.add_middleware(Admission, gate=gate)
+    for router in (session_routes(service), facet_routes(service)):
+        app.include_router(
+            router,
+            prefix=API,
+            dependencies=[Depends(HTTPBearer())],  # for the description only: Admission has checked it
+            responses={"default": {"model": Failure, "description": "A refusal or a failure."}},
+        )
+    _mount_page(app)
+    return app
+
+
+def _mount_page(app: FastAPI) -> None:
+    # Windows takes these from its registry, where they are often wrong, and browsers then refuse the files.
+    for media_type, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
+        mimetypes.add_type(media_type, suffix)
+    app.add_route("/", lambda request: FileResponse(_PAGE / "index.html"), include_in_schema=False)
+    app.mount("/page", StaticFiles(directory=_PAGE))

@@ -1,0 +1,1 @@
+"""memory-tool-conformance's `reference` package, for programs that import from it."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memlake.config import Config
-from memlake.errors import ConfigError, StoreError
+from memlake.errors import ConfigError, StoreBusyError
 from memlake.records import Actor, Caller
 from memlake.store import open_store
 
@@ -70,7 +70,7 @@ class Core:
             project, settled = tx.projects.find(caller.project)
         if project and not settled:
             with (
-                suppress(StoreError),
+                suppress(StoreBusyError),
                 self.store.writing(best_effort=True) as tx,
             ):  # the next call tries again
                 project = tx.projects.register(caller.project)

@@ -125,6 +125,8 @@ class Records:
                 holder = op.tx.records.from_source(actor, patch.scope, record.source_key)
                 if holder and holder.id != id:
                     raise InputError(f"{holder.id} came from the same source, and is in that scope already.")
+            if patch.scope == Scope.SHARED != record.scope:
+                fields["author"] = actor.user  # an imported record may name someone else
             edited = op.update(record, "edited", **fields)
         outcome = Outcome.QUARANTINED if edited.status == Status.QUARANTINED else Outcome.EDITED
         return Written(**vars(edited), outcome=outcome, redactions=tuple(op.redactions))

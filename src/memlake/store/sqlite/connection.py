@@ -50,6 +50,7 @@ class SQLiteConnection:
         # One thread uses it at a time, but not always the same one.
         self.raw = sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
         self.raw.execute("PRAGMA foreign_keys = ON")
+        self.raw.execute("PRAGMA cache_size = -32000")  # KiB; the default 2,000 thrashes on a large store
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         return self._run(sql, parameters).fetchall()

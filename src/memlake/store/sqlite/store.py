@@ -61,10 +61,11 @@ class SQLiteStore:
             try:
                 yield self._local.writing
                 db.execute("COMMIT")
+            except BaseException:
+                self._vectors.forget()  # the cache may have seen vectors that are being rolled back
+                raise
             finally:
                 self._local.writing = None
-                if db.raw.in_transaction:  # the cache may have seen vectors that are being rolled back
-                    self._vectors.forget()
 
     def problems(self) -> list[str]:
         with self._connection() as db:

@@ -9,8 +9,8 @@ from memlake.records import ProjectRef, new_id
 from memlake.store.protocol import Connection
 from memlake.store.tables.codec import marks
 
-# Every table with a `project` column, but for `records`, whose keys need care.
-_MOVED_ON_MERGE = ("aliases", "operations", "tombstones")
+# Every table with a `project` column.
+_MOVED_ON_MERGE = ("aliases", "records", "operations", "tombstones", "injections", "jobs")
 
 
 class Found(NamedTuple):
@@ -94,7 +94,12 @@ class Projects:
         self._db.execute(
             f"UPDATE records SET path = path || '.' || id WHERE project = ? AND {same_path}", [other, into]
         )
-        for table in ("records", *_MOVED_ON_MERGE):
+        same_job = "t.project = ? AND t.owner = jobs.owner AND t.kind = jobs.kind AND t.name = jobs.name"
+        self._db.execute(
+            f"DELETE FROM jobs WHERE project = ? AND EXISTS (SELECT 1 FROM jobs t WHERE {same_job})",
+            [other, into],
+        )
+        for table in _MOVED_ON_MERGE:
             self._db.execute(f"UPDATE {table} SET project = ? WHERE project = ?", [into, other])
         self._db.execute("DELETE FROM projects WHERE id = ?", [other])
 

@@ -1,0 +1,127 @@
+import json
+
+import pytest
+
+from memlake.cli.app import SECTIONS
+from memlake.config import save_settings
+
+COMMANDS = [name for section in SECTIONS.values() for name in section]
+
+
+@pytest.fixture
+def cli(cli):
+    save_settings({"embedding.enabled": False})
+    return cli
+
+
+def data(result):
+    return json.loads(result.stdout)
+
+
+def test_claude_mems_commands_work_as_written(spawn_cli):
+    id = spawn_cli("add", "用户偏好使用 uv 管理 Python 依赖").stdout.strip()
+    spawn_cli("add", "项目使用 FastAPI")
+    assert id in spawn_cli("search", "Python 依赖怎么管").stdout
+    assert "项目使用 FastAPI" in spawn_cli("list", "--limit", "50").stdout
+    spawn_cli("delete", id, input="y\n")
+    assert "1 active memory" in spawn_cli("stats").stdout
+    spawn_cli("reset", input="y\n")
+    assert data(spawn_cli("list", "--json")) == []
+
+
+def test_json_shapes(cli):
+    added = data(cli("add", "We use uv", "--json", "--metadata", "python=3.10", "--metadata", '{"n": 1}'))
+    assert added["metadata"] == {"python": "3.10", "n": 1}
+    [listed], [found] = data(cli("list", "--json")), data(cli("search", "uv", "--json"))
+    for record in (added, listed, found, data(cli("show", added["id"], "--json"))):
+        assert [record[key] for key in ("id", "text", "kind", "status", "at")] == [
+            added["id"],
+            "We use uv",
+            "fact",
+            "active",
+            added["at"],
+        ]
+    assert 0 < found["score"] <= 1
+    assert data(cli("search", "zebra", "--json")) == []
+
+
+@pytest.mark.parametrize("answer", ["n\n", ""])
+def test_destructive_commands_ask_first(cli, answer):
+    id = cli("add", "We use uv").stdout.strip()
+    cli("delete", id, input=answer, code=1)
+    cli("reset", input=answer, code=1)
+    assert len(data(cli("list", "--json"))) == 1
+
+
+def test_undo_reverses_a_whole_reset(cli):
+    for text in ("We use uv", "每周四发布"):
+        cli("add", text)
+    before = [record["id"] for record in data(cli("list", "--json"))]
+    cli("reset", "--yes")
+    assert "reset: 2 memories" in cli("history").stdout
+    cli("undo")
+    assert [record["id"] for record in data(cli("list", "--json"))] == before
+
+
+def test_edit_pin_link_and_history(cli):
+    choice, reason = (
+        cli("add", text).stdout.strip() for text in ("We chose Postgres", "Many writers at once")
+    )
+    cli("edit", choice, "We chose PostgreSQL", "--category", "architecture")
+    cli("pin", choice)
+    cli("link", choice, "because", reason)
+    shown = cli("show", choice).stdout
+    assert all(part in shown for part in ("PostgreSQL", "architecture", "pinned", "Many writers at once"))
+    assert "We chose Postgres\n" in cli("history", choice).stdout
+    cli("link", choice, "because", reason, "--remove")
+    assert data(cli("show", choice, "--json"))["links"] == []
+
+
+def test_list_says_how_to_get_the_next_page(cli):
+    for n in range(3):
+        cli("add", f"Entry {n}", "--kind", "event")
+    assert "--offset 2" in cli("list", "--limit", "2").stderr
+
+
+def test_store_flags_go_before_or_after_the_command(cli):
+    cli("--user", "ana", "add", "Hers", "--project", "blog")
+    assert len(data(cli("--project", "blog", "list", "--user", "ana", "--json"))) == 1
+    assert data(cli("list", "--json")) == []
+
+
+def test_text_from_stdin_may_be_utf_16(cli):
+    assert data(cli("add", "-", "--json", input="每周四发布\r\n".encode("utf-16")))["text"] == "每周四发布"
+
+
+def test_stored_text_sends_no_codes_to_the_terminal(cli):
+    id = cli("add", "colour \x1b]0;title\x07 \x9b31m [red]", "--category", "\x1b[2J").stdout.strip()
+    for arguments in (
+        ["list"],
+        ["show", id],
+        ["history", id],
+        ["search", "colour"],
+        ["stats"],
+        ["list", "--json"],
+    ):
+        assert not set(cli(*arguments).output) & {"\x1b", "\x07", "\x9b"}
+
+
+def test_a_legacy_encoding_round_trips(cli, spawn_cli):
+    text, env = "Đà Nẵng 咖啡 🎉", {"PYTHONIOENCODING": "cp1252"}
+    spawn_cli("add", "-", input=text, env=env)
+    assert text in spawn_cli("list", env=env).stdout
+
+
+def test_exit_codes_and_streams(cli):
+    failed = cli("show", "nothing", code=1)
+    assert (failed.stdout, len(failed.stderr.splitlines())) == ("", 1)
+    cli("add", "x", "--kind", "rumour", code=2)
+    cli("add", "x", "--global", "--shared", code=2)
+    assert cli("--version").stdout.startswith("memlake 0.")
+
+
+def test_every_command_has_help_and_completes(cli, spawn_cli):
+    for name in COMMANDS:
+        assert f"Usage: memlake {name}" in cli(name, "--help").stdout
+    env = {"_MEMLAKE_COMPLETE": "bash_complete", "COMP_WORDS": "memlake sea", "COMP_CWORD": "1"}
+    assert spawn_cli(env=env).stdout == "plain,search\n"

@@ -1,0 +1,108 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from memlake import ConfigError, MemlakeWarning, UntrustedConfigError
+from memlake.config import load_config, save_settings, user_config_path
+
+CLAUDE_MEM = {
+    "version": "0.1",
+    "memory": {"storage": {"local": {"database_path": "~/.claude-mem/memory.db"}}},
+    "claudeCode": {"enabled": True, "autoExtract": False, "memoryLimit": 15},
+    "factExtraction": {"enabled": True, "threshold": 0.8},
+    "blockManager": {"enabled": True, "allowlist": ["code", "偏好"]},
+}
+
+
+def write(path, settings):
+    Path(path).write_text(json.dumps(settings), encoding="utf-8")
+
+
+@pytest.mark.parametrize("folder", ["shop", "."])
+def test_claude_mems_file_is_read_from_the_project_or_home(home, folder):
+    write(home / folder / "claude-mem.json", CLAUDE_MEM)
+    config = load_config()
+    assert config.database == str(home / ".claude-mem" / "memory.db")
+    assert (config.auto_extract, config.memory_limit, config.extraction_threshold) == (False, 15, 0.8)
+    assert config.allowlist == ("code", "偏好")
+    assert config.files == (home / folder / "claude-mem.json",)
+
+
+def test_switching_the_block_manager_off_allows_everything():
+    write("memlake.json", {"blockManager": {"enabled": False, "allowlist": ["code"]}})
+    assert load_config().allowlist is None
+
+
+def test_flags_beat_the_environment_which_beats_the_project_which_beats_the_user(home, monkeypatch):
+    key = "memory.storage.local.database_path"
+    save_settings({key: "~/user.db"})
+    assert load_config().database == str(home / "user.db")
+    save_settings({key: "~/mine-here.db"}, project=load_config().project)
+    assert load_config().database == str(home / "mine-here.db")
+    assert load_config(home).database == str(home / "user.db")
+    write("memlake.json", {key: "~/project.db"})
+    assert load_config().database == str(home / "project.db")
+    monkeypatch.setenv("MEMLAKE_DB", "~/environment.db")
+    assert load_config().database == str(home / "environment.db")
+    assert load_config(database="flag.db").database == str(home / "shop" / "flag.db")
+
+
+def test_the_users_first_file_keeps_what_claude_mems_said(home):
+    write(home / "claude-mem.json", CLAUDE_MEM)
+    assert save_settings({"recall.threshold": 0.7}) == user_config_path()
+    config = load_config()
+    assert (config.memory_limit, config.recall_threshold) == (15, 0.7)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030"])
+def test_a_file_reads_the_same_as_editors_save_it(encoding):
+    text = '{\r\n // 注释\r\n "blockManager": {"allowlist": ["偏好", "a//b",], /* x */},\r\n}\r\n'
+    Path("memlake.json").write_bytes(text.encode(encoding))
+    assert load_config().allowlist == ("偏好", "a//b")
+
+
+def test_a_misspelt_key_is_named():
+    write("memlake.json", {"claudeCode": {"memoryLimt": 3}})
+    with pytest.warns(MemlakeWarning, match="claudeCode.memoryLimt.*Did you mean claudeCode.memoryLimit"):
+        assert load_config().memory_limit == 20
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{\n"a": }', "line 2: not valid JSON"),
+        ("[]", "must hold a JSON object"),
+        ('{"recall": {"threshold": 7}}', "recall.threshold must be a number from 0 to 1"),
+        ('{"claudeCode": {"enabled": "no"}}', "claudeCode.enabled must be true or false"),
+        ('{"claudeCode": false}', "claudeCode must be an object"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(text, cause):
+    Path("memlake.json").write_text(text)
+    with pytest.raises(ConfigError, match=cause):
+        load_config()
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"factExtraction.command": "./run-me"},
+        {"embedding.endpoint": "http://example.com/v1"},
+        {"server.url": "https://example.com"},
+        {"memory.storage.local.database_path": "data/shipped.db"},
+        {"memory.storage.local.database_path": "postgresql://example.com/db"},
+        {"project": "payroll"},
+        {"guard.secrets": False},
+    ],
+)
+def test_risky_values_in_a_projects_file_need_consent(setting):
+    write("memlake.json", setting)
+    with pytest.raises(UntrustedConfigError, match="init --trust-config"):
+        load_config()
+    load_config(trust=True)
+    write("memlake.json", setting | {"recall.threshold": 0.7})
+    assert load_config().recall_threshold == 0.7
+    write("memlake.json", setting | {"user": "someone-else"})
+    with pytest.raises(UntrustedConfigError):
+        load_config()

@@ -1,0 +1,121 @@
+"""What a conversation is told at its start: where work stopped, and what matters most.
+
+A hook runs this in a new process at every start, so it loads no model and reads only a few rows.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from itertools import compress
+from typing import NamedTuple
+
+from memlake.recall.links import conflicts
+from memlake.recall.outdated import outdated, retired_lately
+from memlake.recall.unasked import Audience, fitting
+from memlake.records import Actor, Hit, Kind, Record
+from memlake.store.transaction import Transaction
+from memlake.text.fence import fenced
+
+_STANDING = (Kind.FACT, Kind.KNOWLEDGE)
+_MOST_EVENTS = 3
+_RECORDS_PER_EVENT = 6  # a short briefing spends fewer of its places on events
+_MOST_RECORDS = 250  # more cannot fit in a block, however short they are
+_MOST_COUNTED = 1000
+_WORDS_AROUND = 300  # units kept free for the headings and the last line
+
+# The most that each adds to a record's importance. Together they can outweigh how it was stated.
+_REPEATED, _USED, _FRESH = 0.2, 0.2, 0.25
+_HALF_AT = 3  # repeats or uses that earn half of their part
+_FRESH_HALF_LIFE = timedelta(days=14)
+
+
+class Briefing(NamedTuple):
+    text: str
+    records: list[Record]
+
+
+def briefing(tx: Transaction, actor: Actor, audience: Audience, limit: int) -> Briefing:
+    """On resume the choice is made as at the start, and only what the conversation lacks is sent."""
+    chosen = _chosen(tx, actor, audience, min(limit, _MOST_RECORDS))
+    rivals = conflicts(tx, actor, chosen)
+    news = [record for record in _newer_first(chosen, rivals) if not audience.knows(record)]
+    lines = [
+        audience.line(Hit(record=record, score=1, passage=record.text, conflicts=rivals.get(record.id, ())))
+        for record in news
+    ]
+    sent = list(compress(zip(news, lines, strict=True), fitting(lines, reserved=_WORDS_AROUND)))
+    if not sent:
+        return Briefing("", [])
+
+    standing = [line for record, line in sent if record.kind in _STANDING]
+    events = [line for record, line in sent if record.kind not in _STANDING]
+    known = sum(record.kind in _STANDING and audience.knows(record) for record in chosen)
+    total = tx.recall.count_injectable(actor, _STANDING, audience.allowlist, up_to=_MOST_COUNTED)
+    block = [
+        *standing,
+        *(["Where work stopped, latest first:", *events] if events else []),
+        *_rest(total, told=len(standing) + known),
+    ]
+    return Briefing(fenced(block), [record for record, _ in sent])
+
+
+def _chosen(tx: Transaction, actor: Actor, audience: Audience, limit: int) -> list[Record]:
+    """In the order of their claim to a place: what is pinned, the latest events, then the rest."""
+    allowlist, recall = audience.allowlist, tx.recall
+    pool = [
+        *recall.injectable(actor, _STANDING, allowlist, order="weight", limit=2 * limit),
+        *recall.injectable(actor, _STANDING, allowlist, order="newest", limit=limit),
+        *(
+            e
+            for e in recall.injectable(actor, [Kind.EVENT], allowlist, order="weight", limit=limit)
+            if e.pinned
+        ),
+    ]
+    # Age counts from the last activity, so that time away from a project changes nothing.
+    latest = max(map(_last_alive, pool), default=datetime.min)  # noqa: DTZ901
+    ranked = sorted(pool, key=lambda record: (_standing(record, latest), record.at), reverse=True)
+    events = _latest_events(tx, actor, audience)[: min(_MOST_EVENTS, (limit + 4) // _RECORDS_PER_EVENT)]
+    claims = [*(record for record in ranked if record.pinned), *events, *ranked]
+    return list({record.id: record for record in claims}.values())[:limit]
+
+
+def _latest_events(tx: Transaction, actor: Actor, audience: Audience) -> list[Record]:
+    events = tx.recall.injectable(
+        actor, [Kind.EVENT], audience.allowlist, order="newest", limit=2 * _MOST_EVENTS
+    )
+    stale = outdated(tx, actor, events, retired_lately(tx, actor)) if events else set()
+    return sorted((event for event in events if event.id not in stale), key=lambda e: e.at, reverse=True)
+
+
+def _standing(record: Record, latest: datetime) -> float:
+    return (
+        record.importance
+        + _REPEATED * record.confirmations / (record.confirmations + _HALF_AT)
+        + _USED * record.use_count / (record.use_count + _HALF_AT)
+        + _FRESH * float(0.5 ** ((latest - _last_alive(record)) / _FRESH_HALF_LIFE))
+    )
+
+
+def _last_alive(record: Record) -> datetime:
+    """A date in the future, such as a deadline's, counts as the day it was stored."""
+    return max(filter(None, (min(record.at, record.created), record.confirmed, record.used)))
+
+
+def _newer_first(records: Sequence[Record], rivals: Mapping[str, Sequence[Record]]) -> list[Record]:
+    """The same order, except that a record moves ahead of an older one that it contradicts."""
+    present = {record.id for record in records}
+    ordered: dict[str, Record] = {}
+    for record in records:
+        for rival in rivals.get(record.id, ()):
+            if rival.id in present and rival.at > record.at:
+                ordered.setdefault(rival.id, rival)
+        ordered.setdefault(record.id, record)
+    return list(ordered.values())
+
+
+def _rest(total: int, *, told: int) -> list[str]:
+    if total <= told:
+        return []
+    count = f"At least {total - told}" if total >= _MOST_COUNTED else str(total - told)
+    return [f"{count} more not shown here. Search memory for them when they may matter."]

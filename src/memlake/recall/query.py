@@ -1,0 +1,110 @@
+"""Takes a query apart: its subject, the people and times that it names, and its last sentences."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from memlake.text.dates import Period, mentions
+from memlake.text.passages import clip
+from memlake.text.terms import query_terms, stop_terms, terms
+
+_START_BYTES = 1500  # of a longer query only the start and the ending are read, as the model reads no more
+_ENDING_BYTES = 160  # a sentence or two
+_ROLES = frozenset({"user", "assistant", "human", "system", "tool"})  # speakers that are ordinary words
+
+_CHINESE = re.compile("[\u3400-\u9fff]")
+_SENTENCE_START = re.compile(r"(?:[.!?]\s|[。！？\n])\W*(?=\w)")
+_ASKS_WHEN = re.compile(
+    r"\b(?:when (?:did|was|were|is|are|will|do|does|has|have)|how long)\b"
+    r"|\bwh(?:at|ich) (?:year|month|day|date)\b"
+    r"|什么时候|何时|哪[一]?[天年]|几[月号]|多久",
+    re.IGNORECASE,
+)
+# With only these beside a time, the query asks for whatever happened then.
+_ANY_ACTIVITY = frozenset(
+    terms(
+        "done happen work discuss decide talk say said change go going went up anything everything"
+        " 做 干 聊 说 改 忙 些 啥 事 情 过 发 生 讨 论 决 定 工 作"
+    )
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    subject: str  # without the speakers and times that it names, which other signals look after
+    ending: str  # the last sentences of a long query, where the actual request tends to be
+    words: list[str]  # the terms of all of it
+    topic: list[str]  # the terms of the subject
+    speakers: frozenset[str]
+    periods: list[Period]
+    asks_when: bool
+    only_time: bool  # such as "what did we do last week"
+
+
+def parse_query(text: str, speakers: Iterable[str] = ()) -> Query:
+    """`speakers` are the names to look out for."""
+    text = _shortened(text.strip())
+    times = mentions(text)
+    subject = text
+    for (start, stop), _ in reversed(times):
+        subject = f"{subject[:start]} {subject[stop:]}"
+    subject, named = _without_names(subject, speakers)
+    topic = [term for term in dict.fromkeys(terms(subject)) if term not in stop_terms()]
+    words = query_terms(text) if subject != text or not topic else topic
+    only_time = bool(times) and all(map(_is_any_activity, topic))
+    if only_time or not topic:
+        subject, topic = text, words
+    return Query(
+        subject=" ".join(subject.split(" ")).strip(),
+        ending=_ending(subject),
+        words=words,
+        topic=topic,
+        speakers=named,
+        periods=[mention.period for mention in times],
+        asks_when=bool(_ASKS_WHEN.search(text)),
+        only_time=only_time,
+    )
+
+
+def is_chinese(text: str) -> bool:
+    return not text.isascii() and bool(_CHINESE.search(text))
+
+
+def _is_any_activity(term: str) -> bool:
+    # A pair of Chinese characters says nothing that its two characters do not.
+    return term in _ANY_ACTIVITY or (len(term) == 2 and is_chinese(term))
+
+
+def _without_names(text: str, speakers: Iterable[str]) -> tuple[str, frozenset[str]]:
+    """A name in a turn is mostly someone being addressed, so matching it finds the other person's turns."""
+    named = set()
+    lowered = text.lower()
+    for speaker in speakers:
+        name = speaker.lower()
+        if len(name) > 1 and name in lowered and name not in _ROLES and name not in stop_terms():
+            pattern = rf"(?<![a-z0-9_]){re.escape(speaker)}(?:['’]s)?(?![a-z0-9_]) ?"
+            text, found = re.subn(pattern, "", text, flags=re.IGNORECASE)
+            if found:
+                named.add(speaker)
+    return text, frozenset(named)
+
+
+def _shortened(text: str) -> str:
+    start = clip(text, _START_BYTES)
+    if len(start) == len(text):
+        return start.encode(errors="replace").decode()
+    return f"{start}\n{_last(text[len(start) :], _ENDING_BYTES)}".encode(errors="replace").decode()
+
+
+def _ending(text: str) -> str:
+    if len(text.encode()) < 1.5 * _ENDING_BYTES:
+        return ""
+    ending = _last(text.rstrip(), _ENDING_BYTES)
+    boundary = _SENTENCE_START.search(ending, endpos=len(ending) * 2 // 3)
+    return ending[boundary.end() :] if boundary else ending
+
+
+def _last(text: str, size: int) -> str:
+    return text[-size:].encode(errors="replace")[-size:].decode(errors="ignore")

@@ -1,0 +1,131 @@
+"""Searching, the timeline, and why a decision was made."""
+
+from __future__ import annotations
+
+import warnings
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from memlake.errors import InputError, MemlakeWarning, ModelError, NotFoundError, StoreError
+from memlake.recall.pool import Pool
+from memlake.recall.query import Query, parse_query
+from memlake.recall.search import search
+from memlake.recall.timeline import timeline
+from memlake.recall.weights import Weights
+from memlake.recall.why import Explanation, explain
+from memlake.records import Actor, Caller, Filter, Hit, Kind, Record
+from memlake.service.core import Core
+from memlake.service.routes import Role, route
+
+if TYPE_CHECKING:
+    from memlake.recall.meaning import Meaning
+
+_MOST_RESULTS = 10_000
+_WIDEST_EXCHANGE = 50
+# Only the first few clear matches of a search count as used: the rest were merely listed.
+_USED_HITS, _USED_SCORE = 3, 0.5
+_DECISIONS = Filter(kinds=(Kind.FACT, Kind.KNOWLEDGE, Kind.EVENT))
+
+
+class Recall:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self.weights = Weights()
+
+    @route("POST", "/search", Role.READ)
+    def search(
+        self,
+        caller: Caller,
+        query: str,
+        *,
+        where: Filter | None = None,
+        limit: int = 10,
+        threshold: float | None = None,
+        exchange: int = 0,
+    ) -> list[Hit]:
+        """The best matches by keywords and meaning, each with a score from 0 to 1."""
+        threshold = self._core.config.recall_threshold if threshold is None else threshold
+        _check(query, threshold)
+        limit, exchange = (
+            _count(limit, "limit", _MOST_RESULTS),
+            _count(exchange, "exchange", _WIDEST_EXCHANGE),
+        )
+        if not (limit and query.strip()):
+            return []
+        actor, store = self._core.reader(caller), self._core.store
+        with store.reading() as tx:
+            parsed = parse_query(query, tx.recall.speakers(actor) if self.weights.speaker else ())
+        meaning = meaning_of(parsed, self._core, self.weights)
+        with store.reading() as tx:
+            pool = Pool(tx, actor, where or Filter(), parsed, meaning, self.weights)
+            hits = search(pool, limit=limit, threshold=threshold, exchange=exchange)
+        if caller.deliberate:
+            self._note_use(hits)
+        return hits
+
+    @route("POST", "/timeline", Role.READ)
+    def timeline(self, caller: Caller, *, where: Filter | None = None, limit: int = 20) -> list[Record]:
+        """What happened and what was settled, newest first."""
+        actor = self._core.reader(caller)
+        with self._core.store.reading() as tx:
+            return timeline(tx, actor, where or Filter(), _count(limit, "limit", _MOST_RESULTS))
+
+    @route("POST", "/why", Role.READ)
+    def why(self, caller: Caller, subject: str) -> Explanation:
+        """A decision, given by id or by a query, with its reasons and what it replaced."""
+        _check(subject, 0)
+        actor = self._core.reader(caller)
+        record = self._by_id(actor, subject) or self._by_query(caller, subject)
+        with self._core.store.reading() as tx:
+            return explain(tx, actor, record)
+
+    def _by_id(self, actor: Actor, subject: str) -> Record | None:
+        if not (subject.isascii() and subject.isalnum()):
+            return None
+        with self._core.store.reading() as tx:
+            return tx.records.get_many(actor, [subject]).get(subject)
+
+    def _by_query(self, caller: Caller, subject: str) -> Record:
+        hits = self.search(caller, subject, where=_DECISIONS, limit=_USED_HITS)
+        if not hits:
+            raise NotFoundError(f"No memory has the id {subject[:64]!r} or matches it. Try `memlake search`.")
+        # A question that asks why is often nearest to the reason, but is about the decision.
+        decisions = [hit for hit in hits if hits[0].record.id in [reason.id for reason in hit.reasons]]
+        return (decisions if decisions and not hits[0].reasons else hits)[0].record
+
+    def _note_use(self, hits: list[Hit]) -> None:
+        """Best effort: a search neither waits for a lock nor fails on a read-only store."""
+        if used := [hit.record.id for hit in hits[:_USED_HITS] if hit.score >= _USED_SCORE]:
+            with suppress(StoreError), self._core.store.writing(best_effort=True) as tx:
+                tx.records.note_use(used)
+
+
+def meaning_of(query: Query, core: Core, weights: Weights) -> Meaning | None:
+    """None if there is no model to ask, with a warning unless that is by the user's choice."""
+    if not (core.embedder and weights.meaning):
+        return None
+    from memlake.recall.meaning import Meaning
+
+    try:
+        meaning = Meaning(query, core.embedder, core.config.cache, weights)
+    except ModelError as error:
+        warnings.warn(f"Searching by keywords only. {error}", MemlakeWarning, stacklevel=4)
+        return None
+    with core.store.reading() as tx:
+        if tx.passages.has_other_model(meaning.model):
+            message = "Only keywords find the memories that another model embedded. Run `memlake reindex`."
+            warnings.warn(message, MemlakeWarning, stacklevel=4)
+    return meaning
+
+
+def _check(query: object, threshold: object) -> None:
+    if not isinstance(query, str):
+        raise InputError(f"A query must be a string, not {type(query).__name__}.")
+    if not isinstance(threshold, int | float) or not 0 <= threshold <= 1:
+        raise InputError(f"The threshold must be a number from 0 to 1, not {threshold!r}.")
+
+
+def _count(value: object, name: str, most: int) -> int:
+    if not isinstance(value, int) or value < 0:
+        raise InputError(f"The {name} must be a whole number, 0 or more, not {value!r}.")
+    return min(value, most)

@@ -1,0 +1,105 @@
+"""What goes into the queue, and how a job is read back as messages."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from memlake.capture.candidates import Gates, Message
+from memlake.capture.conversation import ASSISTANT, is_from_person, update_event
+from memlake.capture.requests import REQUEST, MemoryRequest, labels, queueable
+from memlake.capture.summary import summarise_exchange
+from memlake.records import Actor, Draft, Kind, Outcome, Record, Status, Turn, now
+from memlake.store import Transaction
+from memlake.store.tables.jobs import Job
+from memlake.text.fence import unfenced
+from memlake.write.turns import turn_drafts
+from memlake.write.writer import Writer
+
+TURN = "turn"  # a kind of job; it holds only the turn's id, so deleting the turn leaves nothing to extract
+
+_EARLIER_TURNS = 2  # enough to tell what "yes, do that" agrees to
+
+
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    """A job, read back."""
+
+    job: Job
+    gates: Gates
+    messages: list[Message]
+    turn: Record | None = None
+    event: Draft | None = None  # the summary of a request, which its facts derive from
+
+
+def submit_turns(writer: Writer, actor: Actor, conversation: str, turns: list[Turn], gates: Gates) -> None:
+    """Store the new turns, their jobs and the conversation's event in one transaction."""
+    drafts = turn_drafts(map(_without_recalled, turns), conversation)
+    prepared = writer.prepare(actor, drafts)
+    with writer.operation(actor, "capture") as op:
+        added = [turn for each in prepared if (turn := writer.place(op, each)).outcome is Outcome.ADDED]
+        for turn in added:
+            op.tx.jobs.add(actor, TURN, turn.id, {"gates": asdict(gates)}, batch=conversation)
+        if added and gates.events:
+            update_event(op, conversation)
+
+
+def request_payload(request: MemoryRequest, **options: Any) -> dict[str, Any]:
+    return {"request": asdict(queueable(request)), "at": now().isoformat(), **options}
+
+
+def queued_request(job: Job) -> MemoryRequest:
+    return MemoryRequest(**job.payload["request"] | {"user_id": job.user})
+
+
+def read_job(tx: Transaction, actor: Actor, job: Job) -> Work:
+    gates = Gates(**job.payload["gates"])
+    if job.kind == REQUEST:
+        return _read_request(job, gates)
+    turn = tx.records.get_many(actor, [job.name]).get(job.name)
+    return Work(job=job, gates=gates, messages=_messages([turn] if turn else []), turn=turn)
+
+
+def earlier_messages(tx: Transaction, actor: Actor, work: Work) -> list[Message]:
+    """What was said just before a turn."""
+    turn = work.turn
+    if not (turn and turn.conversation and turn.position):
+        return []
+    return _messages(
+        tx.records.turns(actor, turn.conversation, turn.position - _EARLIER_TURNS, turn.position - 1)
+    )
+
+
+def _without_recalled(turn: Turn) -> Turn:
+    well_formed = isinstance(turn, Turn) and isinstance(turn.text, str)  # `turn_drafts` refuses the others
+    return replace(turn, text=unfenced(turn.text)) if well_formed else turn
+
+
+def _messages(turns: list[Record]) -> list[Message]:
+    """Deleted and quarantined turns, and those of tools, say nothing."""
+    return [
+        Message(
+            text=turn.text,
+            from_person=is_from_person(turn),
+            key=turn.source_key or turn.id,
+            at=turn.at,
+            conversation=turn.conversation,
+        )
+        for turn in turns
+        if turn.status is Status.ACTIVE and (is_from_person(turn) or turn.speaker == ASSISTANT)
+    ]
+
+
+def _read_request(job: Job, gates: Gates) -> Work:
+    request, at = queued_request(job), datetime.fromisoformat(job.payload["at"])
+    key = f"block:{job.name}"
+    summary = summarise_exchange(request.user_input, request.outcome, job.payload["summary_max_tokens"])
+    if not summary:
+        return Work(job=job, gates=gates, messages=[])
+    messages = [
+        Message(text=request.user_input, from_person=True, key=f"{key}:input", at=at),
+        Message(text=request.outcome, from_person=False, key=f"{key}:outcome", at=at),
+    ]
+    event = Draft(text=summary, kind=Kind.EVENT, at=at, metadata=labels(request), source_key=key)
+    return Work(job=job, gates=gates, messages=messages, event=event)

@@ -1,0 +1,128 @@
+"""Separates what someone wrote from what they pasted, and cuts it into sentences."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from memlake.text.fence import printable, unfenced
+
+# People type before and after a paste, so of a huge message only this much of each end is read.
+_END_CHARACTERS = 8_000
+
+_FENCE = re.compile(r"\s*(```|~~~|\"\"\")")
+_INLINE_FENCE = re.compile(r"```[^`\n]+```")
+_OPENING_TAG = re.compile(r"\s*<([a-zA-Z][\w-]*)(?: [^<>\n]*)?>")
+_BULLET = re.compile(r"^\s*(?:[-*•]\s+|\d{1,2}[.)]\s+|\d{1,2}[、）]\s*)")
+_PASTED_LINE = re.compile(
+    r"""
+    ^(?: \s*(?: > | \$\s | \#\s | // | /\* | --\s | <[!/a-z] | [{}\]|] | @@ | \+\+\+ | [+-](?:\s{2,}|\t) )
+       | \+\S
+       | (?:\ {4,}|\t)(?!\s*(?:[-*•]|\d+[.)])\s)
+       | \s*\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d
+       | \s*\[?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|TRACE|FAIL(?:ED)?|PASS(?:ED)?|CRITICAL|E\s\s)\b
+       | \s*(?i:error|warning|fatal|panic|hint|remote|caused\ by|错误|警告)(?:\[\w+\]|\ [A-Z]*\d+)?[:：]
+       | \s*(?: npm\ (?:WARN|ERR|warn|error) | Traceback | File\ " | at\ \S+\ ?\( | Uncaught\b )
+       | \s*[\w.$]*(?:Error|Exception|Warning)\b\s*[:(\[]
+       | \s*\S+\.\w+(?::\d+|\(\d+,\d+\))[:\s]
+       | \s*\d+:\d+\s+(?:error|warning)
+       | \s*(?:def|class|func|fn|function)\ \w+\s*[(:{<]
+       | \s*(?:const|let|var)\ \w+\s*[=:] | \s*[\w.\[\]]+\ [-+:]?=\ \S
+       | \s*(?:import\ [\w{*]|from\ \S+\ import\ |assert\ |raise\ [A-Z]|throw\ new\ )
+       | \s*(?:SELECT|INSERT|UPDATE|CREATE|ALTER)\ [A-Z*]
+    )
+    | (?:\{|\);|\};?)\s*$
+    """,
+    re.VERBOSE,
+)
+# A line that announces someone else's words, which then run to the end of their paragraph.
+_INTRODUCES_PASTE = re.compile(
+    r"""
+    (?: \b(?: says?|said|wrote|reads|output|logs?|errors?|warnings?|trace|traceback|prints?
+            | getting|got|seeing
+            | translate|proofread|summari[sz]e|rewrite|reword
+            | e-?mail|ticket|readme|docs|page|article|snippet )\b
+      | 报错|日志|输出|提示|写着|写的|写道|原文|翻译|润色|总结|邮件|文档|文章|这段|堆栈
+    ) [^:：.。]{0,40} [:：] \s*$
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_QUOTED = re.compile(r"`[^`\n]*`|\"[^\"\n]*\"|“[^“”\n]*”|「[^「」\n]*」|(?<!\w)'[^'\n]*'(?![a-zA-Z])")
+_SENTENCE_END = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\.\.)[.!?]++(?=\s|$)|[。！？]++|[!?]++(?=[一-鿿])"
+)
+_PLEASANTRY = re.compile(
+    r"""
+    \b(?: thanks?|thank\ you|thx|ty|cheers|hi|hello|hey|bye|good\ (?:morning|night|job|work)
+        | (?:so|very)\ much|a\ lot|ok(?:ay)?|great|perfect|nice|cool|awesome|lgtm
+        | (?:looks|sounds)\ good|(?:that|it)\ work(?:s|ed)|got\ it|continue|go\ on|keep\ going|please
+        | you'?re\ welcome|again|claude )\b
+    | 谢谢你?|多谢|感谢|辛苦|你好|您好|再见|好的|可以了|不错|很好|太好|完美|收到|明白|继续|非常|[好嗯哈了啦啊]
+    | [\W_]
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def prose_lines(text: str) -> list[str]:
+    """The lines that are neither code, logs, quotations, tagged blocks nor recalled memory."""
+    lines = list(_outside_blocks(printable(unfenced(text)).split("\n")))
+    return [_BULLET.sub("", line).strip() for line in _unpasted(_both_ends(lines))]
+
+
+def sentences(line: str) -> list[str]:
+    """The sentences of a line. A full stop inside quotes or backticks ends none."""
+    ends = [match.end() for match in _SENTENCE_END.finditer(masked(line))]
+    pieces = (line[start:stop].strip() for start, stop in zip([0, *ends], [*ends, len(line)], strict=True))
+    return [piece for piece in pieces if piece]
+
+
+def masked(text: str) -> str:
+    """The text at the same length, with what is quoted blanked out, so that no pattern matches in it."""
+    return _QUOTED.sub(lambda match: "X" * len(match[0]), text).replace("’", "'")
+
+
+def is_pleasantry(text: str) -> bool:
+    """Whether the text is only thanks, greetings and the like."""
+    return not _PLEASANTRY.sub("", text)
+
+
+def _outside_blocks(lines: list[str]) -> Iterator[str]:
+    """Leaves out fenced and tagged blocks. A fence that is never closed runs to the end."""
+    last_closed = {name: n for n, line in enumerate(lines) for name in re.findall(r"</([\w-]+)>", line)}
+    closing = None
+    for number, line in enumerate(_INLINE_FENCE.sub(" ", line) for line in lines):
+        if closing:
+            closing = None if closing in line else closing
+        elif fence := _FENCE.match(line):
+            closing = None if line.count(fence[1]) > 1 else fence[1]
+            yield "```"
+        elif "```" in line:
+            closing = "```"
+            yield line.partition("```")[0]
+            yield "```"
+        elif (tag := _OPENING_TAG.match(line)) and last_closed.get(tag[1], -1) >= number:
+            closing = None if f"</{tag[1]}>" in line else f"</{tag[1]}>"
+        else:
+            yield line
+
+
+def _both_ends(lines: list[str]) -> list[str]:
+    text = "\n".join(lines)
+    if len(text) <= 2 * _END_CHARACTERS:
+        return lines
+    return [*text[:_END_CHARACTERS].split("\n"), "", *text[-_END_CHARACTERS:].split("\n")[1:]]
+
+
+def _unpasted(lines: list[str]) -> Iterator[str]:
+    announced = inside = False
+    for line in lines:
+        if line == "```":  # stands for a block, which was what had been announced
+            announced = inside = False
+        elif not line.strip():
+            inside = False
+        elif announced or inside:
+            announced, inside = False, True
+        elif not _PASTED_LINE.search(line):
+            announced = bool(_INTRODUCES_PASTE.search(line))
+            yield line

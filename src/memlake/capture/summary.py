@@ -1,0 +1,60 @@
+"""Extractive summaries: the sentences of a text that say most, within a budget."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from memlake.capture.prose import is_pleasantry, prose_lines, sentences
+from memlake.text.passages import clip
+from memlake.text.terms import query_terms
+
+# UTF-8 bytes in a token, for English and Chinese alike; see `text.passages`.
+TOKEN_BYTES = 4
+_ELLIPSIS = "…"
+
+
+def summarise_exchange(said: str, answered: str, max_tokens: int) -> str:
+    """What was asked and how it was answered. Empty if neither side said anything."""
+    budget = max_tokens * TOKEN_BYTES
+    room = budget - len("Asked: \nOutcome: ")
+    # Each side gets half, and whatever the other leaves.
+    outcome_size = len(gist(answered, room // 2).encode())
+    asked = gist(said, room - outcome_size)
+    outcome = gist(answered, room - len(asked.encode()), about=said)
+    lines = [f"{label}: {text}" for label, text in (("Asked", asked), ("Outcome", outcome)) if text]
+    return "\n".join(lines) or _shortened(" ".join(f"{said} {answered}".split()), budget)
+
+
+def gist(text: str, size: int, *, about: str = "") -> str:
+    """The text's first sentence and its most central others, in order, in at most `size` bytes."""
+    said = [s for line in prose_lines(text) for s in sentences(line) if not is_pleasantry(s)]
+    if not said:
+        return ""
+    chosen = {0: _shortened(said[0], size)}
+    room = size - len(chosen[0].encode())
+    for index in _most_central(said, about):
+        needed = len(said[index].encode()) + 1
+        if index not in chosen and needed <= room and said[index] not in chosen.values():
+            chosen[index] = said[index]
+            room -= needed
+    return " ".join(chosen[index] for index in sorted(chosen))
+
+
+def _most_central(said: list[str], about: str) -> list[int]:
+    """Sentence numbers, by how many terms each shares with the others and with the topic."""
+    terms = [query_terms(sentence) for sentence in said]
+    counts = Counter(term for sentence in terms for term in sentence)
+    topic = set(query_terms("\n".join(prose_lines(about))))
+
+    def centrality(index: int) -> float:
+        shared = sum((counts[term] > 1) + 2 * (term in topic) for term in terms[index])
+        return float(shared / (len(terms[index]) + 1) ** 0.5)
+
+    return sorted(range(len(said)), key=centrality, reverse=True)
+
+
+def _shortened(text: str, size: int) -> str:
+    if len(text.encode()) <= size:
+        return text
+    start = clip(text, max(size - len(_ELLIPSIS.encode()), 0)).rstrip()
+    return start + _ELLIPSIS if start else ""

@@ -1,0 +1,145 @@
+"""Turning conversations and generators' requests into memory, through the durable queue."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+from memlake.capture.candidates import Gates
+from memlake.capture.intake import request_payload, submit_turns
+from memlake.capture.outbox import Outbox
+from memlake.capture.queue import Queue
+from memlake.capture.requests import REQUEST, MemoryRequest
+from memlake.capture.usage import Meter, Usage
+from memlake.errors import InputError
+from memlake.records import Actor, Caller, Filter, Kind, Record, Turn
+from memlake.service.core import Core
+from memlake.service.routes import Role, route
+from memlake.store.tables.jobs import Backlog, Failure
+
+if TYPE_CHECKING:
+    from memlake.capture.pipeline import Pipeline
+
+# Seconds for a language model to answer: a local one on a laptop needs most of a minute for a full batch.
+LLM_TIMEOUT = 90.0
+_LONGEST_TIMEOUT = 3600
+_SUMMARY_TOKENS = range(16, 8193)
+_NEIGHBOURS = 5
+
+
+class Capture:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+
+    @route("POST", "/capture/turns", Role.WRITE)
+    def submit(
+        self, caller: Caller, conversation: str, turns: list[Turn], *, gates: Gates | None = None
+    ) -> None:
+        """Store each turn once, queue its extraction, and bring the conversation's event up to date."""
+        actor = self._core.actor(replace(caller, deliberate=False))
+        submit_turns(self._core.writer, actor, conversation, turns, gates or Gates.of(self._core.config))
+
+    @route("POST", "/capture/requests", Role.WRITE)
+    def generate(
+        self,
+        caller: Caller,
+        request: MemoryRequest,
+        *,
+        wait: bool = False,
+        gates: Gates | None = None,
+        summary_max_tokens: int = 256,
+        timeout: float = LLM_TIMEOUT,
+    ) -> None:
+        """Queue an exchange of the caller's, once for each block id. With `wait`, also handle it."""
+        check_options(summary_max_tokens=summary_max_tokens, timeout=timeout)
+        gates = gates or Gates.of(self._core.config)
+        payload = request_payload(request, gates=asdict(gates), summary_max_tokens=summary_max_tokens)
+        actor = self._core.actor(caller)
+        queue = Queue(self._core.store, actor)
+        if wait:
+            queue.run_now(
+                self._pipeline(caller, actor, timeout).handler(), REQUEST, str(request.block_id), payload
+            )
+        else:
+            queue.add(REQUEST, str(request.block_id), payload)
+
+    @route("POST", "/capture/work", Role.WRITE)
+    def work(self, caller: Caller) -> int:
+        """Do every job that is due, and count those finished. A job that fails is kept: see `failures`."""
+        actor = self._core.reader(caller)
+        queue, handler = Queue(self._core.store, actor), self._pipeline(caller, actor, LLM_TIMEOUT).handler()
+        return sum(filter(None, iter(lambda: queue.step(handler), None)))
+
+    @route("POST", "/capture/requests/work", Role.WRITE)
+    def generate_next(self, caller: Caller, *, timeout: float = LLM_TIMEOUT) -> bool:
+        """Handle one batch of queued exchanges. False if none is due."""
+        check_options(timeout=timeout)
+        actor = self._core.reader(caller)
+        handler = self._pipeline(caller, actor, timeout).handler((REQUEST,))
+        return Queue(self._core.store, actor).step(handler) is not None
+
+    @route("GET", "/capture/backlog", Role.READ)
+    def backlog(self, caller: Caller, kind: str) -> Backlog:
+        """How many jobs of a kind are unfinished, and when the next is due."""
+        actor = self._core.reader(caller)
+        with self._core.store.reading() as tx:
+            return tx.jobs.backlog(actor, [kind])
+
+    @route("GET", "/capture/failures", Role.READ)
+    def failures(self, caller: Caller) -> list[Failure]:
+        """The jobs whose last attempt failed, whether or not they will be tried again."""
+        actor = self._core.reader(caller)
+        with self._core.store.reading() as tx:
+            return tx.jobs.failures(actor)
+
+    @route("POST", "/capture/retry", Role.WRITE)
+    def retry(self, caller: Caller) -> int:
+        """Make every failed job due again, and count them. `work` then does them."""
+        actor = self._core.reader(caller)
+        with self._core.store.writing() as tx:
+            return tx.jobs.revive(actor)
+
+    @route("GET", "/capture/usage", Role.READ)
+    def llm_usage(self, caller: Caller) -> Usage:
+        """The user's calls to the language model, in every project."""
+        return Meter(self._core.store, self._core.config, caller.user).usage()
+
+    def outbox(
+        self, caller: Caller, kind: str, send: Callable[[MemoryRequest], object], timeout: float
+    ) -> Outbox:
+        """The queue of requests for another memory system. Unrouted: `send` runs in this process."""
+        return Outbox(self._core.store, self._core.actor(caller), kind, send, timeout)
+
+    def _pipeline(self, caller: Caller, actor: Actor, timeout: float) -> Pipeline:
+        from memlake.capture.pipeline import Pipeline
+
+        core = self._core
+
+        def nearest(user: str, text: str) -> list[Record]:
+            from memlake.service.recall import Recall
+
+            where = Filter(kinds=(Kind.FACT, Kind.KNOWLEDGE))
+            hits = Recall(core).search(
+                replace(caller, user=user), text, where=where, limit=_NEIGHBOURS, threshold=0
+            )
+            return [hit.record for hit in hits]
+
+        return Pipeline(
+            store=core.store,
+            writer=core.writer,
+            config=core.config,
+            actor=actor,
+            nearest=nearest,
+            timeout=timeout,
+        )
+
+
+def check_options(*, summary_max_tokens: int = 256, timeout: float = LLM_TIMEOUT) -> None:
+    if type(summary_max_tokens) is not int or summary_max_tokens not in _SUMMARY_TOKENS:
+        least, most = _SUMMARY_TOKENS[0], _SUMMARY_TOKENS[-1]
+        raise InputError(f"summary_max_tokens must be from {least} to {most}, not {summary_max_tokens!r}.")
+    if not isinstance(timeout, int | float) or not 0 < timeout <= _LONGEST_TIMEOUT:
+        raise InputError(
+            f"The timeout must be above 0 and at most {_LONGEST_TIMEOUT} seconds, not {timeout!r}."
+        )

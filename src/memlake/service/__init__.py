@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from memlake.service.health import Health
     from memlake.service.recall import Recall
     from memlake.service.records import Records
+    from memlake.service.tokens import Tokens
     from memlake.service.transfer import Transfer
     from memlake.service.upkeep import Upkeep
 
@@ -34,6 +35,7 @@ class Service(ABC):
     upkeep: Upkeep
     transfer: Transfer
     health: Health
+    tokens: Tokens
 
     if not TYPE_CHECKING:
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from memlake.records import Caller
@@ -42,19 +41,25 @@ class Health:
             foreign=sum(count for name, count in counts.items() if name not in ("", model)),
         )
 
+    @route("POST", "/model", Role.READ)
     def prepare_model(self, caller: Caller) -> None:
-        """Fetch the model if need be, and load it. Raises ModelError."""
+        """Fetch the embedding model if need be, and load it."""
         if embedder := self._core.embedder:
             if self._core.config.download:
                 embedder.prepare()
             embedder.embed(["ready"], query=True)
 
+    @route("POST", "/index/rebuild", Role.ADMIN)
     def rebuild_index(self, caller: Caller) -> int:
-        """Make all passages and keyword entries again from the text, and count them. Vectors are dropped."""
-        return self._core.indexer.rebuild()
+        """Make all that is derived from the text again, but for vectors, and count the passages."""
+        from memlake.write import topics
 
-    def fill_vectors(
-        self, caller: Caller, *, limit: int | None = None, progress: Callable[[int], object] | None = None
-    ) -> int:
-        """Embed passages that lack the current model's vector, and count them. Raises ModelError."""
-        return self._core.indexer.fill(limit, progress)
+        with self._core.store.writing() as tx:
+            for record in tx.records.everything():
+                topics.refile(tx, record)
+            return self._core.indexer.rebuild()
+
+    @route("POST", "/index/fill", Role.WRITE)
+    def fill_vectors(self, caller: Caller, *, limit: int = 256) -> int:
+        """Embed up to `limit` passages that lack the current model's vector, and count them."""
+        return self._core.indexer.fill(limit)

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 
 from memlake.errors import InputError
 from memlake.records import (
+    Actor,
     Caller,
     Change,
     Draft,
@@ -26,10 +27,12 @@ from memlake.records import (
 )
 from memlake.service.core import Core
 from memlake.service.routes import Role, route
+from memlake.store import Transaction
 from memlake.store.tables.projects import KnownProject
 
 _WRITTEN_KINDS = (Kind.FACT, Kind.EVENT, Kind.KNOWLEDGE)
 _MOST_USED = 10
+_LONGEST_REACH = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,6 +153,18 @@ class Records:
             targets = tx.records.get_many(actor, (link.target for link in tx.records.get(actor, id).links))
             return list((targets | {each.id: each for each in tx.records.linking_to(actor, [id])}).values())
 
+    @route("GET", "/records/{id}/conversation", Role.READ)
+    def conversation(self, caller: Caller, id: str, *, reach: int = 3) -> list[Record]:
+        """The turns around a turn, or around the one that a record came from, in order."""
+        _check_counts(reach=reach)
+        actor, reach = self._core.reader(caller), min(reach, _LONGEST_REACH)
+        with self._core.store.reading() as tx:
+            turn = _source_turn(tx, actor, tx.records.get(actor, id))
+            if turn is None or turn.conversation is None or turn.position is None:
+                return []
+            turns = tx.records.turns(actor, turn.conversation, turn.position - reach, turn.position + reach)
+        return [each for each in turns if each.status != Status.DELETED]
+
     @route("POST", "/records/{id}/links", Role.WRITE)
     def link(self, caller: Caller, id: str, type: LinkType, target: str, *, remove: bool = False) -> Record:
         """Link a record to another, or take the link away."""
@@ -223,6 +238,16 @@ def _listed(where: Filter | None) -> Filter:
     if where.kinds or where.conversation is not None:
         return where
     return replace(where, kinds=(*_WRITTEN_KINDS, Kind.FILE))
+
+
+def _source_turn(tx: Transaction, actor: Actor, record: Record) -> Record | None:
+    """The record itself, the turn that it derives from, or the last one said before it."""
+    sources = [record, *tx.records.get_many(actor, record.targets(LinkType.DERIVED_FROM)).values()]
+    if record.conversation:
+        turns = Filter(kinds=(Kind.TURN,), conversation=record.conversation)
+        sources += tx.records.page(actor, replace(turns, as_of=record.at), limit=1)
+        sources += tx.records.page(actor, turns, limit=1, order="oldest")
+    return next((source for source in sources if source.kind == Kind.TURN), None)
 
 
 def _undeleted(record: Record) -> Record:

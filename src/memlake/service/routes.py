@@ -13,6 +13,14 @@ from typing import Literal, NamedTuple, TypeVar
 F = TypeVar("F", bound=Callable[..., object])
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 
+API = "/api/v1"
+BODY_LIMIT = 8 * 1024 * 1024
+# The caller travels in these, but for the user, who comes from the token.
+PROJECT_HEADER = "X-Memlake-Project"
+DOOR_HEADER = "X-Memlake-Door"
+DELIBERATE_HEADER = "X-Memlake-Deliberate"
+WARNING_HEADER = "X-Memlake-Warning"
+
 
 class Role(StrEnum):
     """What a token may do. Each includes those before it."""
@@ -27,7 +35,7 @@ class Role(StrEnum):
 
 class Route(NamedTuple):
     method: Method
-    path: str  # below /api/v1
+    path: str  # below API
     role: Role
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from memlake.store.tables.injections import Injections
     from memlake.store.tables.jobs import Jobs
     from memlake.store.tables.recall import RecallTable
+    from memlake.store.tables.tokens import Tokens
+    from memlake.store.tables.topics import Topics
     from memlake.store.tables.transfer import Transfers
 
 
@@ -59,6 +61,18 @@ class Transaction:
         from memlake.store.tables.transfer import Transfers
 
         return Transfers(self.db)
+
+    @property
+    def topics(self) -> Topics:
+        from memlake.store.tables.topics import Topics
+
+        return Topics(self.db)
+
+    @property
+    def tokens(self) -> Tokens:
+        from memlake.store.tables.tokens import Tokens
+
+        return Tokens(self.db)
 
     def lock(self, actor: Actor) -> None:
         """Keep out every other writer who could touch a record that this actor sees."""

@@ -10,6 +10,7 @@ from memlake.config import Config
 from memlake.errors import InputError
 from memlake.records import Actor, Link, LinkType, Operation, Record, Scope, Status, new_id, now
 from memlake.store import Transaction
+from memlake.write import topics
 from memlake.write.admission import WRITTEN_FIELDS, admit
 from memlake.write.indexing import INDEXED_FIELDS, Indexer, Piece, pieces_of
 from memlake.write.validation import validated
@@ -52,6 +53,7 @@ class OpenOperation:
         self.tx.records.insert(self.actor, record)
         self._note(record, "added", None)
         self._index(record, pieces)
+        topics.file(self.tx, record)
         return record
 
     def update(self, record: Record, action: str, **fields: Any) -> Record:
@@ -74,6 +76,8 @@ class OpenOperation:
         if previous.keys() & INDEXED_FIELDS:
             self.tx.passages.remove(record.id)
             self._index(state, None)
+        if previous.keys() & topics.TOPIC_FIELDS:
+            topics.refile(self.tx, state)
         return state
 
     def link(self, record: Record, link: Link) -> Record:

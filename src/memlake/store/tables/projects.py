@@ -10,7 +10,7 @@ from memlake.store.protocol import Connection
 from memlake.store.tables.codec import marks
 
 # Every table with a `project` column.
-_MOVED_ON_MERGE = ("aliases", "records", "operations", "tombstones", "injections", "jobs")
+_MOVED_ON_MERGE = ("aliases", "records", "operations", "tombstones", "injections", "jobs", "topics")
 
 
 class Found(NamedTuple):

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from memlake.errors import StoreError
 from memlake.records import Actor, Filter, Kind, Record, Scope, Status, new_id, now
 from memlake.store import open_store
-from memlake.store.sqlite import keywords, scan, vectors
+from memlake.store.sqlite import keywords, vectors
 
 ANA = Actor(user="ana", project="shop", door="test")
 BO = Actor(user="bo", project="shop", door="test")
 EVERYTHING = Filter()
-WIDTH = 100  # not a whole number of 64-bit words
+WIDTH = 101
 
 
 @pytest.fixture(autouse=True)
@@ -156,9 +156,8 @@ def test_the_filter_applies_before_the_limit(store, own):
     assert matching(store, "tea", 2) == records[:-3:-1]
 
 
-def test_a_shortlist_keeps_the_exact_top_ten(store, monkeypatch):
+def test_eight_bits_keep_the_exact_top_ten(store, monkeypatch):
     monkeypatch.setattr(vectors, "BLOCK_SIZE", 500)
-    monkeypatch.setattr(scan, "_SHORTLIST_FLOOR", 500)
     matrix = np.array([direction(seed, 384) for seed in range(2200)])
     with store.writing():
         records = np.array([add(store, vector) for vector in matrix])
@@ -166,7 +165,7 @@ def test_a_shortlist_keeps_the_exact_top_ten(store, monkeypatch):
         len(set(nearest(store, query, 10)) & set(records[np.argsort(-matrix @ query)[:10]]))
         for query in (direction(seed, 384) for seed in range(5000, 5030))
     ]
-    assert np.mean(overlaps) >= 9.8
+    assert overlaps == [10] * 30
 
 
 def test_models_and_widths_never_mix(store):
@@ -213,7 +212,7 @@ def test_scrubbing_leaves_no_trace_of_a_removed_vector(store, tmp_path):
     [(content,)] = run_sql(store, "SELECT content FROM block_contents")
     traces = [
         direction(2).astype("<f2").tobytes(),
-        vectors.Block.from_bytes(content, 8, WIDTH).levels[2].tobytes(),
+        vectors.Block.from_bytes(content, 8, WIDTH).levels.tobytes(),
     ]
 
     def found():

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from memlake.embedding.protobuf import field
 
 # The numbers below are the field and enum numbers of onnx.proto.
-_ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int64": 7}
+ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int64": 7}
 _IR_VERSION = 8
 _RUNTIME_DOMAIN = "com.microsoft"
 _OPSETS = {"": 18, _RUNTIME_DOMAIN: 1}
@@ -42,13 +42,18 @@ class Graph:
         return self._add(_RUNTIME_DOMAIN, operator, inputs, attributes)
 
     def save(self, path: Path, output: str, shape: Sequence[int | str]) -> None:
+        """Write the graph with the given float32 output, and its constants to a second file."""
+        path.write_bytes(self.to_bytes(output, shape, self._save_constants(path.with_suffix(".weights"))))
+
+    def to_bytes(self, output: str, shape: Sequence[int | str], constants: Sequence[bytes] = ()) -> bytes:
+        """A graph without constants needs no file."""
         graph = [field(1, node) for node in self._nodes]
-        graph.append(field(2, path.stem))
-        graph += [field(5, tensor) for tensor in self._save_constants(path.with_suffix(".weights"))]
+        graph.append(field(2, "memlake"))
+        graph += [field(5, tensor) for tensor in constants]
         graph += [field(11, value) for value in self._inputs]
         graph.append(field(12, _value_info(output, "float32", shape)))
         opsets = [field(8, field(1, domain) + field(2, version)) for domain, version in _OPSETS.items()]
-        path.write_bytes(field(1, _IR_VERSION) + field(7, b"".join(graph)) + b"".join(opsets))
+        return field(1, _IR_VERSION) + field(7, b"".join(graph)) + b"".join(opsets)
 
     def _add(self, domain: str, operator: str, inputs: Sequence[str], attributes: dict[str, float]) -> str:
         output = f"{operator}{len(self._nodes)}"
@@ -63,7 +68,7 @@ class Graph:
         with path.open("wb") as file:
             for name, value in self._constants.items():
                 tensor = b"".join(field(1, size) for size in value.shape)
-                tensor += field(2, _ELEMENT_TYPES[value.dtype.name]) + field(8, name)
+                tensor += field(2, ELEMENT_TYPES[value.dtype.name]) + field(8, name)
                 if value.nbytes < _PAGE:
                     tensors.append(tensor + field(9, value.tobytes()))
                     continue
@@ -87,5 +92,5 @@ def _attribute(name: str, value: int | float) -> bytes:
 
 def _value_info(name: str, element: str, shape: Sequence[int | str]) -> bytes:
     dimensions = b"".join(field(1, field(1 if isinstance(size, int) else 2, size)) for size in shape)
-    tensor = field(1, _ELEMENT_TYPES[element]) + field(2, dimensions)
+    tensor = field(1, ELEMENT_TYPES[element]) + field(2, dimensions)
     return field(1, name) + field(2, field(1, tensor))

@@ -21,9 +21,11 @@ _BATCH_TOKENS = 256
 # Bulk work runs in the background of someone's editor, so it leaves a large machine's other cores alone.
 _MAX_THREADS = 4
 _FATAL_ONLY = 4
+# The fused kernel takes four times as long as the two that it replaces, and a fifth of the whole run.
+_SLOWER_FUSIONS = ["SkipLayerNormFusion"]
 
 
-def open_session(path: Path) -> Any:
+def open_session(graph: Path | bytes) -> Any:
     """A session with no threads of its own. Batches run side by side instead, which scales better."""
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
@@ -32,7 +34,9 @@ def open_session(path: Path) -> Any:
     options.log_severity_level = _FATAL_ONLY  # Errors are raised as well, and reported in one line.
     # Without this, 8-bit products overflow on x86 processors that lack the VNNI instructions.
     options.add_session_config_entry("session.x64quantprecision", "1")
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSIONS
+    )
 
 
 def run_batched(run: Callable[[NDArray[np.int64]], Vectors], sequences: Sequence[Sequence[int]]) -> Vectors:

@@ -69,7 +69,7 @@ class SQLiteIndex:
         space = vectors.Space(model, len(vector))
         blocks = vectors.load_blocks(self._db, self._cache.blocks, space)
         loose = vectors.load_loose(self._db, self._cache.recent(self._db).loose, space)
-        return scan.Scan(vector, blocks, loose).nearest(self._db, actor, where, limit)
+        return scan.nearest(self._db, vector, blocks, loose, actor, where, limit)
 
     def vectors(self, passages: Sequence[int], model: str) -> dict[int, Vector]:
         from memlake.store.sqlite import vectors

@@ -51,16 +51,10 @@ def best_qualifying(
         count *= _GROWTH
 
 
-def highest(scores: NDArray[np.float32], count: int) -> NDArray[np.intp]:
-    """The positions, ascending, of the highest scores and of any that tie with them."""
-    if count >= len(scores):
-        return np.arange(len(scores))
-    return np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-
-
 def best_first(scores: NDArray[np.float32], count: int) -> NDArray[np.intp]:
     """The positions of the highest scores. Of equal ones the later wins, as the newer memory."""
-    places = highest(scores, count)
+    least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    places = np.flatnonzero(scores >= least)
     return places[np.argsort(scores[places], kind="stable")[::-1][:count]]
 
 

@@ -16,6 +16,8 @@ from memlake.errors import ModelError
 
 # After a download failed, writes and searches do not wait on the network again for this long.
 _RETRY_SECONDS = 60
+_FETCH = "Run `memlake init` to fetch it."
+_NAME_ANOTHER = "Set embedding.model to a hub id (owner/name), or to a folder with an ONNX export."
 
 _loaded: dict[tuple[str, Path], Model] = {}
 _loading = threading.Lock()
@@ -60,7 +62,7 @@ class LocalEmbedder:
         name, folder, load, install = self._source
         with _loading:
             if (name, folder) not in _loaded:
-                advice = "Run `memlake init` to fetch it." if install else "Check the model in the config."
+                advice = _FETCH if install else _NAME_ANOTHER
                 with _reported(f"The embedding model in {folder} cannot be loaded", advice):
                     if not folder.is_dir():
                         raise ModelError(f"The embedding model is not in {folder}. {advice}")

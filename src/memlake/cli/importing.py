@@ -1,0 +1,139 @@
+"""Runs an import, and tells on stderr how it goes."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from memlake.capture.candidates import Gates
+from memlake.cli.output import counted, note
+from memlake.memory import Memory
+from memlake.project import Project
+from memlake.text.fence import printable
+from memlake.transfer.claude_folders import config_folder, find_for
+from memlake.transfer.importer import Importer
+from memlake.transfer.items import Notice, Problem, ReadOptions
+from memlake.transfer.sources import Source, find_sources, items_of
+from memlake.transfer.tally import Tally
+
+Target = tuple[Path, str | None]  # a path, and its format if that is known
+
+_SECONDS_BETWEEN_LOG_LINES = 10  # how often progress is shown where a line cannot be redrawn
+_NAME_WIDTH = 30  # a progress line that wraps cannot be redrawn
+_OUTCOMES = {
+    "added": "added",
+    "extracted": "drawn from turns",
+    "updated": "updated",
+    "superseded": "superseded",
+    "repeated": "repeating another memory",
+    "quarantined": "held for review",
+    "known": "already known",
+}
+
+
+def claude_code_paths(project: Project) -> list[Target]:
+    found = find_for(project)
+    if not found:
+        note(f"Claude Code has kept nothing for {project.root} in {config_folder()}.")
+    return [
+        (path, "auto-memory" if path.is_dir() else "transcript" if path.suffix == ".jsonl" else "notes")
+        for path in found
+    ]
+
+
+def run_import(
+    memory: Memory, targets: Iterable[Target], reading: ReadOptions, *, dry_run: bool
+) -> dict[str, Any]:
+    """Returns what `--json` prints. The summary is also shown when the import is interrupted."""
+    screen = _Screen()
+    importer = Importer(
+        destination=memory.service.transfer,
+        caller=memory.caller,
+        report=screen.report,
+        progress=screen.advance,
+        gates=Gates.of(memory.config),
+        dry_run=dry_run,
+    )
+    finished = False
+    try:
+        for path, named in targets:
+            for source in find_sources(path, named):
+                if isinstance(source, Source):
+                    _import_source(importer, screen, source, reading)
+                else:
+                    screen.report(source)
+        finished = True
+    finally:
+        screen.clear()
+        _summarise(importer, len(screen.problems), finished)
+    operation = importer.operation if importer.total.changed and not dry_run else None
+    return vars(importer.total) | {"problems": screen.problems, "operation": operation}
+
+
+class _Screen:
+    """In a terminal, progress is one line that is redrawn."""
+
+    def __init__(self) -> None:
+        self.problems: list[str] = []
+        self._name, self._count, self._shown = "", 0, time.monotonic()
+
+    def begin(self, name: str) -> None:
+        self._name, self._count = " ".join(printable(name).split())[:_NAME_WIDTH], 0
+        self.advance(0)
+
+    def advance(self, count: int) -> None:
+        self._count += count
+        line = f"{self._name}: {self._count:,} so far"
+        if sys.stderr.isatty():
+            click.echo(f"\r\x1b[K{line}", nl=False, err=True)
+        elif time.monotonic() - self._shown > _SECONDS_BETWEEN_LOG_LINES:
+            self._shown = time.monotonic()
+            note(line)
+
+    def report(self, remark: Problem | Notice) -> None:
+        if isinstance(remark, Problem):
+            self.problems.append(str(remark))
+        self.tell(f"Error: {remark}" if isinstance(remark, Problem) else str(remark))
+
+    def tell(self, text: str) -> None:
+        self.clear()
+        note(text)
+
+    def clear(self) -> None:
+        if sys.stderr.isatty():
+            click.echo("\r\x1b[K", nl=False, err=True)
+
+
+def _import_source(importer: Importer, screen: _Screen, source: Source, reading: ReadOptions) -> None:
+    screen.begin(source.path.name)
+    earlier_problems = len(screen.problems)
+    outcome = _described(importer.take(items_of(source, reading)))
+    if outcome or len(screen.problems) == earlier_problems:
+        screen.tell(f"{source.path} ({source.format.title}): {outcome or 'nothing to import'}")
+
+
+def _described(tally: Tally) -> str:
+    counts = ((getattr(tally, name), words) for name, words in _OUTCOMES.items())
+    return ", ".join(f"{count:,} {words}" for count, words in counts if count)
+
+
+def _summarise(importer: Importer, problems: int, finished: bool) -> None:
+    total = importer.total
+    if importer.dry_run:
+        note(f"Dry run, so nothing was stored. It would be: {_described(total) or 'nothing'}.")
+    elif total.changed:
+        opening = "Imported" if finished else "Stopped part-way; the same command carries on. So far"
+        note(f"{opening}: {_described(total)}. `memlake undo {importer.operation}` reverses it.")
+    elif finished and not problems:
+        note("Nothing new to import.")
+    if total.redacted:
+        note(f"Secrets or private parts were taken out of {counted(total.redacted)}.")
+    if total.quarantined and not importer.dry_run:
+        note("What is held reads like planted instructions, and is not recalled. See `memlake review`.")
+    if problems > 1 or (problems and total.changed):
+        note(f"{counted(problems, 'problem')}, named above. Importing again adds only what is missing.")

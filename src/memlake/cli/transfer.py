@@ -1,0 +1,230 @@
+"""Moving memory: `import`, `export`, `backup` and `restore`."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO, cast
+
+import click
+
+from memlake.arguments import FilterOptions, to_filter
+from memlake.cli.common import (
+    choice,
+    command,
+    confirm,
+    current_config,
+    current_memory,
+    json_option,
+    yes_option,
+)
+from memlake.cli.output import counted, note, print_json, say
+from memlake.disk import make_private_folder
+from memlake.errors import InputError
+from memlake.records import Caller, Kind, Scope, Status
+
+if TYPE_CHECKING:
+    from memlake.transfer.entries import Entry
+    from memlake.transfer.items import DateOrder
+
+_IMPORT_FORMATS = (
+    *("transcript", "auto-memory", "notes", "claude-mem", "mem0", "mcp-memory"),
+    *("memories", "csv", "json", "memlake"),
+)
+_EXPORT_SUFFIXES = {".md": "markdown", ".markdown": "markdown", ".csv": "csv"}
+_PATH = click.Path(path_type=Path, readable=False)
+
+
+@command("import")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=_PATH)
+@click.option("--claude-code", is_flag=True, help="This project's transcripts, auto memory and CLAUDE.md.")
+@click.option("--dry-run", is_flag=True, help="Count and check, but store nothing.")
+@click.option(
+    "--format", "named", type=click.Choice(_IMPORT_FORMATS), metavar="NAME", help="Read it as this format."
+)
+@click.option("--scope", type=choice(*Scope), help="Store facts, knowledge and events in this scope.")
+@click.option("--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 01/02/2026.")
+@click.option(
+    "--from",
+    "owners",
+    multiple=True,
+    metavar="NAME",
+    help="This claude-mem project or mem0 user. Repeatable.",
+)
+@click.option("--all", "whole", is_flag=True, help="Take a whole store, as `export --all` wrote it.")
+@json_option
+def import_(
+    paths: tuple[Path, ...],
+    claude_code: bool,
+    dry_run: bool,
+    named: str | None,
+    scope: str | None,
+    dates: DateOrder | None,
+    owners: tuple[str, ...],
+    whole: bool,
+    as_json: bool,
+) -> None:
+    """Bring in notes, transcripts or another tool's memory.
+
+    Each file's or folder's format is recognised. Repeating an import adds nothing, and `undo` reverses all
+    of it. What cannot be read is named by file and line, the rest is imported, and the exit code is 1.
+
+    \b
+    transcript   a Claude Code conversation (.jsonl)
+    auto-memory  Claude Code's own memory folder
+    notes        CLAUDE.md, AGENTS.md, other Markdown or text
+    claude-mem   its database, ~/.claude-mem/claude-mem.db
+    mem0         what `get_all` returns, as JSON
+    mcp-memory   the MCP reference memory server's JSONL
+    memories     the memory tool's /memories folder, or a zip of it
+    csv, json    rows that have a `text` column
+    memlake      what `export` writes
+    """
+    from memlake.cli.importing import claude_code_paths, run_import
+    from memlake.transfer.items import ReadOptions
+
+    if not paths and not claude_code:
+        raise click.UsageError("Name a file or a folder, or use --claude-code.")
+    if whole and scope:
+        raise click.UsageError("--all keeps every record where it was, so it takes no --scope.")
+    memory = current_memory()
+    reading = ReadOptions(
+        project=memory.config.project,
+        user=memory.config.user,
+        dates=dates,
+        owners=owners,
+        scope=Scope(scope) if scope else None,
+        whole=whole,
+    )
+    targets = [(path.expanduser(), named) for path in paths]
+    targets += claude_code_paths(memory.config.project) if claude_code else []
+    result = run_import(memory, targets, reading, dry_run=dry_run)
+    if as_json:
+        print_json(result)
+    if result["problems"]:
+        click.get_current_context().exit(1)
+
+
+@command("export")
+@click.option("--output", "-o", type=_PATH, metavar="FILE", help="Write here and not to standard output.")
+@click.option(
+    "--format",
+    "named",
+    type=click.Choice(["jsonl", "markdown", "csv"], case_sensitive=False),
+    help="By default that of the file's suffix, or else jsonl.",
+)
+@click.option("--kind", multiple=True, type=choice(*Kind), help="Only this kind. Repeatable.")
+@click.option("--status", multiple=True, type=choice(*Status), help="Only this status. Repeatable.")
+@click.option("--scope", multiple=True, type=choice(*Scope), help="Only this scope. Repeatable.")
+@click.option("--category", multiple=True, help="Only this category. Repeatable.")
+@click.option("--since", metavar="WHEN", help="From this time: 2026-03-01, yesterday, 上周.")
+@click.option("--until", metavar="WHEN", help="Up to this time.")
+@click.option("--no-history", is_flag=True, help="Leave out earlier versions.")
+@click.option("--all", "whole", is_flag=True, help="Every user and project, to move the store. JSONL only.")
+def export(output: Path | None, named: str | None, no_history: bool, whole: bool, **filters: Any) -> None:
+    """Write out your memories of this project, and your global ones.
+
+    JSONL holds everything, with status, history, links and files, and `import` reads it back exactly.
+    Markdown and CSV hold the active memories without turns, unless --status or --kind asks for others.
+    """
+    from memlake.transfer.exporter import WRITERS, fetch, replacing
+
+    output = None if output == Path("-") else output and output.expanduser()
+    named = named or _EXPORT_SUFFIXES.get(output.suffix.lower() if output else "", "jsonl")
+    if whole and (named != "jsonl" or no_history or any(filters.values())):
+        raise click.UsageError(
+            "--all writes the whole store as JSONL, so it takes no filter or other format."
+        )
+    where = to_filter(cast(FilterOptions, filters))
+    if named == "jsonl" and not filters["status"]:
+        where = replace(where, statuses=())
+    if named != "jsonl" and not where.kinds:
+        where = replace(where, kinds=tuple(kind for kind in Kind if kind != Kind.TURN))
+    memory = current_memory()
+    _refuse_store(output, memory.config.database)
+    transfer, history = memory.service.transfer, named == "jsonl" and not no_history
+    entries = (
+        transfer.everything(memory.caller)
+        if whole
+        else fetch(transfer, memory.caller, where, history=history)
+    )
+    counts: Counter[str] = Counter()
+    with replacing(output) if output else _standard_output() as out:
+        WRITERS[named](_counting(entries, counts), out)
+    total = counts.pop("total", 0)
+    details = ", ".join(f"{count:,} {label}" for label, count in sorted(counts.items()))
+    note(
+        f"Exported {counted(total)}" + f" ({details})" * bool(details) + f" to {output}" * bool(output) + "."
+    )
+
+
+@command("backup")
+@click.argument("path", required=False)
+def backup(path: str | None) -> None:
+    """Copy the whole store, safely while others write to it.
+
+    The copy goes to PATH, a file or a folder; by default, to the folder `<store>.backups`. Prints its path.
+    """
+    memory = current_memory()
+    target = Path(path).expanduser() if path else None
+    _refuse_store(target, memory.config.database)
+    if target and path and path.endswith(("/", os.sep)):
+        make_private_folder(target)
+    say(str(memory.service.transfer.backup(memory.caller, target)))
+
+
+@command("restore")
+@click.argument("path", type=_PATH)
+@yes_option
+def restore(path: Path, yes: bool) -> None:
+    """Replace the whole store with a backup.
+
+    The backup is checked first, and what it replaces is kept as another backup, whose path is printed.
+    """
+    from memlake.service.transfer import restore
+
+    config, path = current_config(), path.expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no backup at {path}.")
+    with path.open("rb") as file:
+        if not file.read(16).startswith(b"SQLite format 3"):
+            raise InputError(
+                f"{path} is not a backup, so nothing was changed. For an export, use `memlake import`."
+            )
+    confirm(f"Replace the memories of every user and project with those in {path}?", yes)
+    kept = restore(config, Caller(user=config.user, project=config.project.ref, door="cli"), path)
+    note(f"Restored {path}. What it replaced is kept in:")
+    say(str(kept))
+
+
+def _counting(entries: Iterable[Entry], counts: Counter[str]) -> Iterator[Entry]:
+    """Counts what one might not expect to be in a file that is about to be shared."""
+    for entry in entries:
+        if record := entry.record:
+            counts.update(
+                label
+                for label in ("total", record.status, record.scope)
+                if label not in ("active", "project")
+            )
+        yield entry
+
+
+def _standard_output() -> AbstractContextManager[TextIO]:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(newline="")  # the same bytes on every system
+    return nullcontext(sys.stdout)
+
+
+def _refuse_store(path: Path | None, database: str) -> None:
+    if (
+        path
+        and "://" not in database
+        and path.resolve() in [Path(database + end).resolve() for end in ("", "-wal", "-shm")]
+    ):
+        raise InputError(f"{path} is the store itself. Name another file.")

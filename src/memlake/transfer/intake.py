@@ -1,0 +1,151 @@
+"""Puts one batch of imported drafts through the write path, as one short transaction."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memlake.capture.candidates import Gates
+from memlake.config import Config
+from memlake.errors import InputError, MemlakeError
+from memlake.records import Actor, Kind, Link, LinkType, Outcome, Record, Status, Written
+from memlake.store import Store, Transaction
+from memlake.store.tables.records import wording
+from memlake.transfer import conversations, memory_files, withdrawal
+from memlake.transfer.items import Batch, Found, Problem, tidy
+from memlake.transfer.merge import is_purged, is_released
+from memlake.transfer.tally import Tally
+from memlake.write.admission import admit
+from memlake.write.operation import OpenOperation
+from memlake.write.validation import validated
+from memlake.write.writer import Prepared, Writer, new_record
+
+_LINKED_AT_MOST = 20  # a file that lost more notes than this at once was rewritten, not reworded
+
+
+def take_in(store: Store, writer: Writer, actor: Actor, batch: Batch, gates: Gates) -> Tally:
+    tally = Tally()
+    with store.reading() as tx:
+        fresh = _fresh(tx, actor, batch.found, tally)
+        mirrors = [mirror for mirror in batch.mirrors if any(withdrawal.stale(tx, actor, mirror))]
+    if not fresh and not mirrors:
+        return tally
+    prepared = writer.prepare(actor, [each.draft for each, _ in fresh])
+    facts = [conversations.find_facts(writer, actor, ready.admitted.record, gates) for ready in prepared]
+    with writer.operation(actor, "import", resume=batch.operation) as op:
+        # Withdraw first, or a lightly edited note would be taken for a repeat of the one that is leaving.
+        ended = [record for mirror in mirrors for record in withdrawal.withdraw(op, mirror)]
+        tally.superseded += len(ended)
+        added = []
+        for (each, _), ready, found in zip(fresh, prepared, facts, strict=True):
+            if clash := memory_files.clash(op.tx, actor, ready.admitted.record):
+                tally.problems.append(Problem(each.place, clash))
+                continue
+            written = _place(writer, op, ready)
+            _count(written, tally)
+            if written.outcome == Outcome.ADDED:
+                added.append(written)
+                _link_to_predecessor(op, written, ended)
+                conversations.place_facts(writer, op, written, found)
+                tally.extracted += len(found)
+        conversations.update_events(op, added, gates)
+    return tally
+
+
+def foresee(tx: Transaction, config: Config, actor: Actor, batch: Batch) -> Tally:
+    """What `take_in` would do, as far as that can be told without writing or loading the model."""
+    tally = Tally()
+    for mirror in batch.mirrors:
+        tally.superseded += sum("status" in fields for _, fields in withdrawal.stale(tx, actor, mirror))
+    for each, draft in _fresh(tx, actor, batch.found, tally):
+        record, redactions = admitted = admit(draft, config)
+        tally.redacted += bool(redactions)
+        if clash := memory_files.clash(tx, actor, record):
+            tally.problems.append(Problem(each.place, clash))
+        elif admitted.is_blank:
+            tally.known += 1
+        elif record.status == Status.QUARANTINED:
+            tally.quarantined += 1
+        elif record.path and (file := tx.records.at_path(actor, record.scope, record.path)):
+            tally.known += file.text == record.text
+            tally.updated += file.text != record.text
+        elif _has_twin(tx, actor, record):
+            tally.repeated += 1
+        else:
+            tally.added += 1
+    return tally
+
+
+def _fresh(tx: Transaction, actor: Actor, found: Sequence[Found], tally: Tally) -> list[tuple[Found, Record]]:
+    """The drafts that are valid and new. One bad draft must not cost the others their place."""
+    fresh = []
+    for each in found:
+        try:
+            record = validated(new_record(actor, each.draft))
+            memory_files.check_path(record)
+            if record.links:
+                raise InputError("An imported draft cannot have links.")
+        except MemlakeError as error:
+            tally.problems.append(Problem(each.place, str(error)))
+            continue
+        if _is_known(tx, actor, record) or (
+            each.known_as and _was_exported(tx, actor, record, each.known_as)
+        ):
+            tally.known += 1
+        else:
+            fresh.append((each, record))
+    return fresh
+
+
+def _is_known(tx: Transaction, actor: Actor, record: Record) -> bool:
+    key = record.source_key
+    return bool(
+        key
+        and (
+            tx.records.from_source(actor, record.scope, key) or tx.records.is_buried(actor, record.scope, key)
+        )
+    )
+
+
+def _was_exported(tx: Transaction, actor: Actor, record: Record, record_id: str) -> bool:
+    """Whether this is a row of a CSV or Markdown export of this very store, with nothing new to say."""
+    original = tx.records.get_many(actor, [record_id]).get(record_id)
+    if original is None:
+        return is_purged(tx, actor, replace(record, id=record_id))
+    steps = tx.history.steps(original)
+    said = (wording(tidy(step.change.record.text)) for step in reversed(steps))
+    return wording(tidy(record.text)) in said and not is_released(original, steps)
+
+
+def _has_twin(tx: Transaction, actor: Actor, record: Record) -> bool:
+    twins = tx.records.worded_as(actor, record.text) if record.kind in (Kind.FACT, Kind.KNOWLEDGE) else []
+    return any(twin.status == Status.ACTIVE and twin.scope == record.scope for twin in twins)
+
+
+def _place(writer: Writer, op: OpenOperation, prepared: Prepared) -> Written:
+    written, draft = writer.place(op, prepared), prepared.admitted.record
+    if draft.path and written.outcome == Outcome.REPLACED:
+        # The file now holds this version's key, so importing it again will not undo later edits.
+        op.update(op.tx.records.get(op.actor, written.id), "imported", source_key=draft.source_key)
+    return written
+
+
+def _count(written: Written, tally: Tally) -> None:
+    tally.redacted += bool(written.redactions)
+    if written.outcome == Outcome.SKIPPED:
+        tally.known += 1
+    elif written.outcome == Outcome.REINFORCED:
+        tally.repeated += 1
+    elif written.outcome == Outcome.QUARANTINED:
+        tally.quarantined += 1
+    elif written.outcome == Outcome.REPLACED and written.kind == Kind.FILE:
+        tally.updated += 1
+    else:
+        tally.added += 1
+        tally.superseded += len(written.targets(LinkType.REPLACES))
+
+
+def _link_to_predecessor(op: OpenOperation, new: Record, ended: list[Record]) -> None:
+    if len(ended) <= _LINKED_AT_MOST and (old := withdrawal.predecessor(new, ended)):
+        ended.remove(old)
+        op.link(op.tx.records.get(op.actor, new.id), Link(LinkType.REPLACES, old.id))

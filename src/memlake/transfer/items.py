@@ -1,0 +1,119 @@
+"""What readers yield. A file that cannot be read at all raises InputError instead."""
+
+from __future__ import annotations
+
+import hashlib
+import unicodedata
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from memlake.guard.secrets import redact
+from memlake.project import Project
+from memlake.records import DEFAULT_USER, Draft, Kind, Scope, now
+from memlake.text.fence import printable
+from memlake.transfer.entries import Entry, Exported
+
+DateOrder = Literal["day-first", "month-first"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """What a reader may need to know besides its file."""
+
+    project: Project
+    user: str = DEFAULT_USER
+    dates: DateOrder | None = None
+    owners: tuple[str, ...] = ()  # whose records to take from a file that holds several projects or users
+    scope: Scope | None = None  # instead of the one that the reader would choose
+    whole: bool = False  # whether an export of every user and project may be taken
+
+
+@dataclass(frozen=True)
+class Found:
+    """A memory, and the place to name if it is refused."""
+
+    place: str
+    draft: Draft
+    known_as: str | None = None  # the id that it had, if it came from a store like this one
+
+
+@dataclass(frozen=True)
+class Mirror:
+    """All that a source holds now, so that what was imported from it before and is gone can be superseded.
+
+    Source keys are `prefix` + part, or `prefix` + part + ":" + anything.
+    """
+
+    prefix: str
+    parts: tuple[str, ...]
+    at: datetime | None = None  # when the source changed
+    scope: Scope = Scope.PROJECT
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What one transaction takes in. Batches that name the same new operation id are undone together."""
+
+    operation: str
+    found: list[Found]
+    mirrors: list[Mirror]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something that should have been imported and was not."""
+
+    place: str  # empty if the cause names it
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause.removesuffix('.')}." if self.place else self.cause
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that was left out on purpose."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Item = Found | Exported | Mirror | Problem | Notice
+
+
+def in_scope(item: Item, scope: Scope) -> Item:
+    """The item in another scope. Turns and files are always the person's own, in one project."""
+    fixed = (Kind.TURN, Kind.FILE)
+    if isinstance(item, Mirror):
+        return replace(item, scope=scope)
+    if isinstance(item, Found) and item.draft.kind not in fixed:
+        return replace(item, draft=replace(item.draft, scope=scope))
+    if isinstance(item, Exported) and (record := item.entry.record) and record.kind not in fixed:
+        # Sharing a record does not share what it said before.
+        history = item.entry.history if record.scope == scope else ()
+        return replace(item, entry=Entry(record=replace(record, scope=scope), history=history))
+    return item
+
+
+def place(path: Path, line: int) -> str:
+    return f"{path}, line {line}"
+
+
+def changed_at(path: Path) -> datetime:
+    """When a file was last changed, which is the best date for content that carries none."""
+    return datetime.fromtimestamp(min(max(path.stat().st_mtime, 0), now().timestamp()), UTC)
+
+
+def tidy(text: str) -> str:
+    """The text without the differences that editors and clipboards introduce unseen."""
+    return unicodedata.normalize("NFC", printable(text)).replace("\xa0", " ").strip()
+
+
+def digest(*parts: object) -> str:
+    """A stable name for some content. Secrets are left out, so that none can be guessed from it."""
+    content = redact("\n".join(" ".join(str(part).split()) for part in parts)).text
+    return hashlib.sha256(content.encode(errors="replace")).hexdigest()[:20]

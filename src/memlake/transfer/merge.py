@@ -1,0 +1,227 @@
+"""Merges exported records into a store, keeping their ids, status, links and history."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from memlake.config import Config
+from memlake.errors import InputError, MemlakeError
+from memlake.records import Actor, Change, Kind, Operation, Record, Scope, Status, now
+from memlake.store import Store, Transaction
+from memlake.store.tables.history import Step
+from memlake.transfer import memory_files
+from memlake.transfer.entries import IMPORTED, Exported
+from memlake.transfer.items import Problem, digest
+from memlake.transfer.tally import Tally
+from memlake.transfer.versions import Version, Vetted, overwritten, vetted
+from memlake.write.indexing import Indexer, Piece, pieces_of
+from memlake.write.operation import OpenOperation, differences
+from memlake.write.writer import Writer
+
+# A later version cannot move a record out of anyone's sight, or change where it came from.
+_FIXED_FIELDS = ("scope", "author")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Merge:
+    """One actor's part of an import. When a `whole` store moves, nothing is reattributed or joined."""
+
+    store: Store
+    writer: Writer
+    indexer: Indexer
+    config: Config
+    actor: Actor
+    operation: str
+    whole: bool = False
+
+    def run(self, lines: Sequence[Exported], *, dry_run: bool) -> Tally:
+        """Judges each line twice: first without the lock, so that only what will be stored is embedded."""
+        foreseen, tally, wanted = Tally(), Tally(), []
+        with self.store.reading() as tx:
+            for line in lines:
+                try:
+                    incoming = self._localised(tx, self._vetted(line))
+                    local = self._counterpart(tx, incoming.record)
+                    state = self._outcome(tx, incoming.record, local)
+                except MemlakeError as error:
+                    tally.problems.append(Problem(line.place, str(error)))
+                    continue
+                _count(incoming, local, state, foreseen if state else tally)
+                wanted += [(line, incoming)] if state else []
+        if dry_run or not wanted:
+            tally.include(foreseen)
+            return tally
+        groups = self.indexer.embedded([pieces_of(incoming.record) for _, incoming in wanted])
+        with self.writer.operation(self.actor, "import", resume=self.operation) as op:
+            for (line, incoming), pieces in zip(wanted, groups, strict=True):
+                local = self._counterpart(op.tx, incoming.record)
+                try:
+                    state = self._outcome(op.tx, incoming.record, local)
+                except InputError as error:
+                    tally.problems.append(Problem(line.place, str(error)))
+                    continue
+                if state and local:
+                    _update(op, local, state)
+                elif state:
+                    self._insert(op, incoming._replace(record=state), pieces)
+                _count(incoming, local, state, tally)
+        return tally
+
+    def _vetted(self, line: Exported) -> Vetted:
+        if line.entry.record is None or (line.entry.home and not self.whole):
+            raise InputError("This line is part of a whole store, which only `import --all` takes.")
+        return vetted(line.entry.record, line.entry.history, self.config)
+
+    def _localised(self, tx: Transaction, incoming: Vetted) -> Vetted:
+        """The record with the ids that it has here. A shared one is shared by whoever imports it."""
+
+        def here(record: Record) -> Record:
+            links = tuple(link._replace(target=self._local_id(tx, link.target)) for link in record.links)
+            author = self.actor.user if self._is_reattributed(record) else record.author
+            return replace(record, id=self._local_id(tx, record.id), links=links, author=author)
+
+        if is_purged(tx, self.actor, incoming.record):
+            return incoming
+        versions = [Version(revision, before and here(before)) for revision, before in incoming.versions]
+        return incoming._replace(record=here(incoming.record), versions=versions)
+
+    def _is_reattributed(self, record: Record) -> bool:
+        return record.scope == Scope.SHARED and not self.whole
+
+    def _local_id(self, tx: Transaction, record_id: str) -> str:
+        """An id that another user or project of this store holds gives way to one derived from it."""
+        if self.whole:  # a link may lead to a record of someone else's, which the same file holds
+            return record_id
+        derived = _derived(record_id, self.actor.user, self.actor.project)
+        seen = tx.records.get_many(self.actor, [record_id, derived])
+        if record_id in seen:
+            return record_id
+        buried = any(tx.records.is_buried(self.actor, scope, f"id:{derived}") for scope in Scope)
+        return derived if seen or buried or tx.records.is_taken(record_id) else record_id
+
+    def _counterpart(self, tx: Transaction, record: Record) -> Record | None:
+        if local := tx.records.get_many(self.actor, [record.id]).get(record.id):
+            return local
+        is_file = record.path and record.status == Status.ACTIVE
+        return tx.records.at_path(self.actor, record.scope, record.path or "") if is_file else None
+
+    def _outcome(self, tx: Transaction, record: Record, local: Record | None) -> Record | None:
+        """The state to store, or None if the store should stay as it is."""
+        if local is None:
+            if is_purged(tx, self.actor, record) or self._is_held(tx, record):
+                return None
+            if tx.records.is_taken(record.id):
+                raise InputError(f"Another user or project of this store has the id {record.id}.")
+            state = self._with_free_keys(tx, record)
+        elif not _gives_way(local, tx.history.steps(local), record):
+            return None
+        elif local.id != record.id:  # another file at the same path
+            state = replace(local, text=record.text, updated=record.updated)
+        else:
+            fixed: dict[str, Any] = {name: getattr(local, name) for name in _FIXED_FIELDS}
+            state = self._with_free_keys(tx, replace(record, **fixed))
+        if local and not differences(local, state):
+            return None
+        _check_room(tx, self.actor, state)
+        return state
+
+    def _is_held(self, tx: Transaction, record: Record) -> bool:
+        """Whether the same thing is here under another id, as when two members each imported CLAUDE.md."""
+        if record.source_key and tx.records.from_source(self.actor, record.scope, record.source_key):
+            return True
+        if self.whole or record.status != Status.ACTIVE or record.kind not in (Kind.FACT, Kind.KNOWLEDGE):
+            return False
+        return any(
+            (twin.status, twin.scope, twin.kind) == (Status.ACTIVE, record.scope, record.kind)
+            and tx.history.steps(twin)[-1].change.operation.id != self.operation
+            for twin in tx.records.worded_as(self.actor, record.text)
+        )
+
+    def _with_free_keys(self, tx: Transaction, record: Record) -> Record:
+        def is_free(key: str) -> bool:
+            holder = tx.records.from_source(self.actor, record.scope, key)
+            return holder is None or holder.id == record.id
+
+        source_key = record.source_key if record.source_key and is_free(record.source_key) else None
+        return replace(record, source_key=source_key, repeat_keys=tuple(filter(is_free, record.repeat_keys)))
+
+    def _insert(self, op: OpenOperation, incoming: Vetted, pieces: list[Piece]) -> None:
+        record, history = op.insert_admitted(incoming.record, pieces), op.tx.history
+        op.tx.transfers.clear_history(record.id)
+        states = [*(before for _, before in incoming.versions), record]
+        shared = any(state and self._is_reattributed(state) for state in states)
+        for (revision, _), previous in zip(
+            incoming.versions, overwritten(record, incoming.versions), strict=True
+        ):
+            past = self._past_operation(op.tx, revision.operation, shared)
+            history.append(past, record.id, revision.action, revision.at, previous)
+        history.append(op.id, record.id, IMPORTED, now(), None)  # to `undo`, this import created the record
+
+    def _past_operation(self, tx: Transaction, operation: Operation, shared: bool) -> str:
+        """Registers an operation of another store. It belongs to no project here, so no one can undo it."""
+        operation = replace(operation, actor=self.actor.user) if shared else operation
+        place = tx.transfers.operation_place(operation.id)
+        if place and not self.whole and place != ("", operation.actor):
+            operation = replace(operation, id=_derived(operation.id, operation.actor))
+        tx.history.begin(replace(self.actor, project=""), operation)
+        return operation.id
+
+
+def is_purged(tx: Transaction, actor: Actor, record: Record) -> bool:
+    keys = (f"id:{record.id}", record.source_key, *record.repeat_keys)
+    return any(key and tx.records.is_buried(actor, record.scope, key) for key in keys)
+
+
+def is_released(record: Record, steps: list[Step]) -> bool:
+    """Whether it was deleted by a reset or an undo, which leave no tombstone."""
+    last = _last_not_undone(steps)
+    return record.status == Status.DELETED and (
+        last.action == "reset" or last.record.status != Status.DELETED
+    )
+
+
+def _gives_way(local: Record, steps: list[Step], incoming: Record) -> bool:
+    """The later version wins, but nothing that was deleted here comes back."""
+    last = _last_not_undone(steps)
+    if is_released(local, steps) or (last.action == IMPORTED and differences(local, last.record)):
+        return True
+    if local.status == Status.DELETED and last.action != IMPORTED:
+        return False
+    return incoming.updated >= local.updated
+
+
+def _last_not_undone(steps: list[Step]) -> Change:
+    return next((step.change for step in reversed(steps) if step.change.action != "undone"), steps[0].change)
+
+
+def _check_room(tx: Transaction, actor: Actor, record: Record) -> None:
+    if clash := memory_files.clash(tx, actor, record):
+        raise InputError(clash)
+    if record.path and record.status == Status.ACTIVE:
+        holder = tx.records.at_path(actor, record.scope, record.path)
+        if holder and holder.id != record.id:
+            raise InputError(f"Another file lies at {record.path} here. Rename it, and import again.")
+
+
+def _update(op: OpenOperation, local: Record, state: Record) -> None:
+    op.restore(local, IMPORTED, state)
+    op.tx.records.update(op.actor, state, ["updated"])  # or this copy would pass for the later one
+
+
+def _count(incoming: Vetted, local: Record | None, state: Record | None, tally: Tally) -> None:
+    if state is None:
+        tally.known += 1
+        return
+    tally.redacted += incoming.redacted
+    if incoming.quarantined:
+        tally.quarantined += 1
+    elif local and local.status != Status.DELETED:
+        tally.updated += 1
+    else:
+        tally.added += 1
+
+
+def _derived(*parts: str) -> str:
+    return "x" + digest(*parts)[:11]

@@ -1,0 +1,83 @@
+"""Reads CLAUDE.md, AGENTS.md and other Markdown or text notes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from memlake.errors import InputError
+from memlake.records import Draft, Kind, Scope
+from memlake.text.decoding import read_text
+from memlake.transfer import cells, markdown
+from memlake.transfer.claude_folders import OWN_INSTRUCTIONS, config_folder
+from memlake.transfer.items import Found, Item, Mirror, ReadOptions, changed_at, digest, place, tidy
+
+MAX_NOTE_BYTES = 4 << 20  # a note is parsed whole, and its keys travel in one request
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Item]:
+    properties, text = load(path)
+    located = path.parent.resolve() / path.name  # CLAUDE.md is often a link, and its own name matters
+    personal = located.is_relative_to(config_folder().resolve())
+    # Every project has a CLAUDE.md, so among global notes that name alone would not tell them apart.
+    name = _name(located, None if options.scope == Scope.GLOBAL else options.project.root)
+    template = Draft(
+        text="",
+        kind=Kind.FACT if personal else Kind.KNOWLEDGE,
+        scope=Scope.GLOBAL if personal else Scope.PROJECT,
+        at=written_at(path, properties, options),
+        metadata={"autoloaded": True} if _is_autoloaded(located, options.project.root) else {},
+        source=name[-200:],
+    )
+    notes = markdown.split(text, plain=path.suffix.lower() in (".txt", ".text", ""))
+    yield from mirrored(path, f"note:{digest(name)}:", notes, template)
+
+
+def load(path: Path) -> tuple[dict[str, str], str]:
+    """A note's properties and its text."""
+    if path.stat().st_size > MAX_NOTE_BYTES:
+        raise InputError(f"{path} is over {MAX_NOTE_BYTES >> 20} MiB, the limit for notes. Split it.")
+    return markdown.split_front_matter(read_text(path))
+
+
+def written_at(path: Path, properties: dict[str, str], options: ReadOptions) -> datetime:
+    """The date that a note gives itself, or else that of its last change."""
+    for key in ("modified", "updated", "date", "created"):
+        if properties.get(key):
+            try:
+                return cells.moment(properties[key], options.dates)
+            except ValueError as error:
+                raise InputError(f"{place(path, 1)}: front matter, {key}: {error}.") from None
+    return changed_at(path)
+
+
+def mirrored(path: Path, prefix: str, notes: Iterable[markdown.Note], template: Draft) -> Iterator[Item]:
+    """The notes of one file. They are known by their text, so moving one within the file changes nothing."""
+    found: dict[str, Found] = {}
+    for line, raw in notes:
+        if text := tidy(raw):
+            part = digest(text)
+            draft = replace(template, text=text, source_key=prefix + part)
+            found.setdefault(part, Found(place(path, line), draft))
+    yield Mirror(prefix, tuple(found), changed_at(path), template.scope)
+    yield from found.values()
+
+
+def _name(path: Path, root: Path | None) -> str:
+    """A name that is the same in every clone and worktree of the project."""
+    if root and path.is_relative_to(root):
+        return path.relative_to(root).as_posix()
+    home = Path.home().resolve()
+    return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else path.as_posix()
+
+
+def _is_autoloaded(path: Path, root: Path) -> bool:
+    """Whether Claude Code puts this file in front of Claude by itself."""
+    rules = (root / ".claude" / "rules", config_folder().resolve() / "rules")
+    if not path.is_relative_to(root) and not path.is_relative_to(config_folder().resolve()):
+        return path.name in OWN_INSTRUCTIONS and root.is_relative_to(path.parent)
+    if path.name == "AGENTS.md":  # the client falls back on it
+        return not any((path.parent / name).exists() for name in OWN_INSTRUCTIONS)
+    return path.name in OWN_INSTRUCTIONS or any(map(path.is_relative_to, rules))

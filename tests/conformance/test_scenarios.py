@@ -200,8 +200,13 @@ def test_the_anthropic_profile_wants_its_own_refusals():
     assert set(failures(Sound(), profile="anthropic")) == {"op:insert-append", "edit:repeated-match"}
 
 
-def test_files_already_there_survive_a_target_that_would_delete_its_root():
-    target = type("Broken", (Sound,), FAULTS["path:root-is-kept"])()
+def hides_the_root(self, path, view_range=None):
+    return "" if path == "/memories" else Sound.view(self, path, view_range)
+
+
+@pytest.mark.parametrize("view", [Sound.view, hides_the_root])
+def test_files_already_there_survive_a_target_that_would_delete_its_root(view):
+    target = type("Broken", (Sound,), FAULTS["path:root-is-kept"] | {"view": view})()
     target.create("/memories/test/note.md", "mine")
     report = run_conformance(target, level="extended")
     assert target.files == {"/memories/test/note.md": "mine"}

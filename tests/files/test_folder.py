@@ -4,6 +4,7 @@ import errno
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -169,3 +170,17 @@ def test_a_backup_that_could_not_be_restored_does_not_replace_a_good_one(tmp_pat
         backend.backup_memory(tmp_path / "b.zip")
     assert (tmp_path / "b.zip").read_bytes() == good
     assert not list(tmp_path.glob("*.tmp"))
+
+
+def test_a_backup_that_fails_lets_go_of_the_lock(tmp_path, monkeypatch):
+    def full(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    backend = FileSystemMemoryBackend(tmp_path)
+    backend.create("/memories/a.md", "a")
+    monkeypatch.setattr(zipfile.ZipFile, "writestr", full)
+    monkeypatch.setattr(folder, "_LOCK_SECONDS", 0)
+    with pytest.raises(MemoryFileOperationError) as failure:
+        backend.backup_memory(tmp_path / "b.zip")
+    backend.delete("/memories/a.md")  # while `failure` keeps the backup's frames alive
+    assert "No space left" in str(failure.value)

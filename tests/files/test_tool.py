@@ -121,6 +121,13 @@ def test_another_backends_listing_is_passed_on():
     assert tool.call({"command": "view", "path": "/memories/d/"}) == "/memories/d/a.md"
 
 
+def test_a_listing_of_bare_names_is_known_by_list_memories():
+    backend = DictBackend()
+    backend.view = lambda path, view_range: "a.md"
+    backend.list_memories = lambda path: [f"{path}/a.md"]
+    assert MemoryBackendTool(backend).call({"command": "view", "path": "/memories/d"}) == "a.md"
+
+
 def test_a_backends_host_path_does_not_reach_the_model(tmp_path):
     backend = DictBackend()
     backend.view = lambda path, view_range: (tmp_path / "absent").read_text(encoding="utf-8")

@@ -24,8 +24,8 @@ folder_option = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     help="Keep the files in DIRECTORY/memories instead of the store.",
 )
-# Notes are full of list items, and "- tea" is text, not a flag.
-_TAKES_TEXT = {"context_settings": {"ignore_unknown_options": True}}
+# Notes are full of list items, and "- tea" is text, not flags. So these commands have no -h either.
+_TAKES_TEXT = {"context_settings": {"ignore_unknown_options": True, "help_option_names": ["--help"]}}
 
 
 @click.group("files", params=list(STORE_OPTIONS))

@@ -80,7 +80,7 @@ class ConformanceReport:
                 tag = "skipped" if result.skipped else "failure"
                 ElementTree.SubElement(case, tag, message=printable(result.detail))
         ElementTree.indent(suite)
-        return ElementTree.tostring(suite, encoding="us-ascii").decode()
+        return ElementTree.tostring(suite).decode("ascii")  # character references suit any console
 
     def to_markdown_row(self) -> str:
         """A leaderboard row: name, level, profile, score, and the scenarios that failed."""

@@ -6,7 +6,7 @@ import tempfile
 import uuid
 from pathlib import Path
 
-from memlake.conformance.subject import Failed, Scenario, Skipped, Subject
+from memlake.conformance.subject import Failed, Scenario, Skipped, Subject, looks_empty
 
 
 def outside_the_root(subject: Subject) -> None:
@@ -41,9 +41,10 @@ def move_into_itself(subject: Subject) -> None:
 
 
 def root_is_kept(subject: Subject) -> None:
-    if not subject.disposable:
-        raise Skipped("/memories was not empty, and a target that fails this would lose those files")
     path = subject.given("note.md", "text")
+    # A listing that is still empty now proved nothing when it was empty at the start.
+    if not subject.disposable or looks_empty(subject.memory):
+        raise Skipped("/memories may hold other files, which a target that fails this would lose")
     climb = subject.directory + "/.." * (subject.directory.count("/") - 1)
     for root in ("/memories", "/memories/", "/memories//", "/memories/.", climb):
         subject.expect_refusal(f"a delete of {root}", subject.memory.delete, root)

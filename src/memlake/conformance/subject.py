@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 _NUMBERED_ROW = re.compile(r" *\d+(?:\t|: ?)(.*)", re.DOTALL)
+# The rows that the known listing formats have even when /memories is empty.
+_ROW_ABOUT_THE_ROOT = re.compile(r"|(Directory: |\S+\t)/memories/?|/memories is empty\.|.* /memories,.*:")
 _MAX_QUOTED = 160
 
 
@@ -88,6 +91,13 @@ class Subject:
 
 
 Scenario = Callable[[Subject], None]
+
+
+def looks_empty(memory: MemoryContract) -> bool:
+    """Whether /memories lists nothing. A listing in an unknown format counts as having files."""
+    with suppress(Exception):
+        return all(_ROW_ABOUT_THE_ROOT.fullmatch(row) for row in memory.view("/memories").split("\n"))
+    return False
 
 
 def quoted(text: object) -> str:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from memlake.conformance import basic, extended, model, safety
 from memlake.conformance.report import ConformanceReport, ConformanceResult
-from memlake.conformance.subject import Failed, MemoryContract, Scenario, Skipped, Subject
+from memlake.conformance.subject import Failed, Scenario, Skipped, Subject, looks_empty
 from memlake.conformance.targets import as_contract
 from memlake.errors import InputError
 
@@ -19,8 +18,6 @@ LEVELS: dict[str, dict[str, Scenario]] = {
 }
 PROFILES = ("raw", "anthropic")
 
-# The rows that the known listing formats have even when /memories is empty.
-_ROW_ABOUT_THE_ROOT = re.compile(r"|(Directory: |\S+\t)/memories/?|/memories is empty\.|.* /memories,.*:")
 _MAX_DETAIL = 300
 
 
@@ -64,7 +61,7 @@ def _scenarios(level: str, profile: str) -> dict[str, Scenario]:
 
 def _run(impl: object, scenarios: Mapping[str, Scenario], profile: str) -> list[ConformanceResult]:
     memory, scratch = as_contract(impl), f"/memories/conformance-{uuid.uuid4().hex[:12]}"
-    disposable = _is_empty(memory)
+    disposable = looks_empty(memory)
     try:
         return [
             _judge(name, scenario, Subject(memory, f"{scratch}/{number}", profile == "anthropic", disposable))
@@ -86,10 +83,3 @@ def _judge(name: str, scenario: Scenario, subject: Subject) -> ConformanceResult
         detail = " ".join(f"raised {type(error).__name__}: {error}".split())
         return ConformanceResult(name, False, detail[:_MAX_DETAIL])
     return ConformanceResult(name, True)
-
-
-def _is_empty(memory: MemoryContract) -> bool:
-    """Whether /memories is surely empty. A listing in a format that we do not know counts as having files."""
-    with suppress(Exception):
-        return all(_ROW_ABOUT_THE_ROOT.fullmatch(row) for row in memory.view("/memories").split("\n"))
-    return False

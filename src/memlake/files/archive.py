@@ -88,9 +88,7 @@ def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
         if path in members:
             raise MemoryFileOperationError(f"It holds {path} twice.")
         members[path] = member
-    for path in members:
-        if clash := next((parent for parent in paths.parents(path) if parent in members), None):
-            raise MemoryFileOperationError(f"It holds {clash} both as a file and as a directory.")
+    paths.check_no_clash(members)
     return members
 
 

@@ -6,6 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -132,7 +133,8 @@ class VolumeBackend(BaseMemoryBackend):
         }
 
     def backup_memory(self, backup_path: str | os.PathLike[str]) -> None:
-        archive.write_archive(archive.backup_file(backup_path), self._volume.files())
+        with closing(self._volume.files()) as files:
+            archive.write_archive(archive.backup_file(backup_path), files)
 
     def restore_memory(self, backup_path: str | os.PathLike[str]) -> None:
         given = Path(backup_path).expanduser()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -111,8 +111,8 @@ class Volume(Protocol):
 
     def clear(self) -> None: ...
 
-    def files(self) -> Iterator[tuple[str, bytes]]:
-        """The path and contents of every file that is not hidden."""
+    def files(self) -> Generator[tuple[str, bytes], None, None]:
+        """The path and contents of every file that is not hidden. It may hold a lock until it is closed."""
 
     def restore(self, files: Iterable[tuple[str, bytes]]) -> None:
         """Replace the files with these. Hidden ones stay, since no backup holds them."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from memlake.errors import InputError
@@ -35,19 +36,13 @@ def as_bytes(text: str, path: str) -> bytes:
 
 def as_text(data: bytes, path: str) -> str:
     """Decode a file. UTF-8 comes back exactly, mark included; other encodings come from people's editors."""
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode()
     try:
-        text = data.decode()
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" not in text:
-        return text
-    try:
-        text = decode(data, path)
+        return decode(data, path)
     except InputError as error:
         raise EditError(str(error)) from error
-    if "\0" in text:
-        raise EditError(f"{path} is not a text file.")
-    return text
 
 
 def lines(text: str) -> list[str]:

@@ -8,7 +8,7 @@ import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
@@ -68,7 +68,7 @@ class Folder:
             for child in _children(self.root):
                 _remove(child)
 
-    def files(self) -> Iterator[tuple[str, bytes]]:
+    def files(self) -> Generator[tuple[str, bytes], None, None]:
         with disk_errors(f"{paths.ROOT} could not be read"), self._reading():
             for entry in operations.view(self._tree, paths.ROOT).entries:
                 if not entry.is_directory and not paths.is_hidden(entry.path):

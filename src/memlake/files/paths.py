@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Collection
 from pathlib import PurePath
 from urllib.parse import unquote
 
@@ -50,6 +51,13 @@ def movable(old_path: object, new_path: object) -> tuple[str, str]:
     if is_inside(new, old):
         raise MemoryPathError(f"{old} cannot be moved into itself.")
     return old, new
+
+
+def check_no_clash(files: Collection[str]) -> None:
+    """Refuse a set of files in which one would have to be another's directory."""
+    for path in files:
+        if clash := next((parent for parent in parents(path) if parent in files), None):
+            raise MemoryPathError(f"{clash} cannot be both a file and a directory.")
 
 
 def is_inside(path: str, directory: str) -> bool:

@@ -74,7 +74,7 @@ class StoredTree(StoredFiles):
             file = self._update(file, "edited", text=text, at=now())
         size = len(file.text.encode())
         edits.check_size(size, path)  # a redaction mark can be longer than its secret
-        return Receipt(size=size, note=_note(file.text, self._op.redactions))
+        return Receipt(size=size, note=self._note(file))
 
     def remove(self, path: str) -> None:
         for file in self._within(path).values():
@@ -85,13 +85,27 @@ class StoredTree(StoredFiles):
         for path, file in self._within(old).items():
             self._update(file, "renamed", path=new + path.removeprefix(old))
 
-    def remove_all_but(self, kept: Mapping[str, object]) -> None:
-        """Delete the files that a backup lacks, but for hidden ones that are in nothing's way."""
-        folders = {parent for path in kept for parent in paths.parents(path)}
-        for path in self._within(paths.ROOT).keys() - kept.keys():
-            in_the_way = path in folders or any(parent in kept for parent in paths.parents(path))
+    def replace_all(self, texts: Mapping[str, str]) -> None:
+        """Make these the only files, but for hidden ones that are in nothing's way."""
+        paths.check_no_clash(texts)
+        folders = {parent for path in texts for parent in paths.parents(path)}
+        for path in self._within(paths.ROOT).keys() - texts.keys():
+            in_the_way = path in folders or any(parent in texts for parent in paths.parents(path))
             if in_the_way or not paths.is_hidden(path):
                 self.remove(path)
+        for path, text in texts.items():
+            edits.as_bytes(text, path)
+            self.write(path, text)
+
+    def _note(self, file: Record) -> str | None:
+        notes = []
+        if removed := ", ".join(self._op.redactions):
+            notes.append(f"Removed before saving: {removed}. View the file before editing that part.")
+        indexed = {passage.start for passage in self._op.tx.passages.of([file.id])}
+        withheld = (file.text[start:stop] for start, stop in spans(file.text) if start not in indexed)
+        if reason := next(filter(None, map(suspicion, withheld)), None):
+            notes.append(f"A passage looks like a planted instruction ({reason}), so search leaves it out.")
+        return " ".join(notes) or None
 
     def _update(self, file: Record, action: str, **fields: Any) -> Record:
         """Change a file without embedding all of it again: a model edits a long file a line at a time."""
@@ -114,14 +128,3 @@ def _check_no_secret(path: str) -> None:
         raise MemoryPathError(
             f"The path holds what looks like a secret ({', '.join(found)}). Choose another."
         )
-
-
-def _note(text: str, redactions: list[str]) -> str | None:
-    notes = []
-    if redactions:
-        notes.append(
-            f"Removed before saving: {', '.join(redactions)}. View the file before editing that part."
-        )
-    if reason := next(filter(None, (suspicion(text[start:stop]) for start, stop in spans(text))), None):
-        notes.append(f"A passage looks like a planted instruction ({reason}), so search leaves it out.")
-    return " ".join(notes) or None

@@ -16,7 +16,7 @@ _NUMBERED = re.compile(r" *(\d+)(?:: ?|\t)(.*)", re.DOTALL)
 
 
 def is_listing(path: str, view: str) -> bool:
-    """Whether a backend's view of `path` is of a directory. The six methods offer no surer way to tell."""
+    """Whether a backend's view of `path` has the look of a directory's."""
     rows = view.split("\n")
     has_header = rows[0].rstrip("/") == f"Directory: {path}"
     return path == paths.ROOT or has_header or all(paths.is_inside(row, path) for row in rows)

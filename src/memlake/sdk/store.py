@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from typing import TYPE_CHECKING
 
 from memlake.files import edits, paths
@@ -50,7 +50,7 @@ class _StoreVolume:
     def clear(self) -> None:
         self._files.clear(self._caller)
 
-    def files(self) -> Iterator[tuple[str, bytes]]:
+    def files(self) -> Generator[tuple[str, bytes], None, None]:
         return ((path, text.encode()) for path, text in self._files.snapshot(self._caller).items())
 
     def restore(self, files: Iterable[tuple[str, bytes]]) -> None:

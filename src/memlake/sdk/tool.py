@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from anthropic.lib.tools import ToolError
@@ -13,7 +13,7 @@ from anyio.to_thread import run_sync
 
 from memlake.errors import MemlakeError
 from memlake.files import paths
-from memlake.files.backend import BaseMemoryBackend, sized_listing
+from memlake.files.backend import BaseMemoryBackend, VolumeBackend, sized_listing
 from memlake.files.commands import FIELDS, Command, check_field
 from memlake.files.folder import reason
 from memlake.sdk import replies
@@ -50,12 +50,11 @@ class MemoryBackendTool(BetaAbstractMemoryTool):
         with _as_tool_error():
             path = paths.normalise(check_field("view", "path", fields.get("path"), str))
             view = self._backend.view(path, None)
-            if not replies.is_listing(path, view):
+            if not self._is_directory(path, view):
                 return replies.file_view(path, replies.file_lines(view), fields.get("view_range") or None)
-            entries = sized_listing(self._backend, path)
-            return (
-                replies.own_listing(path, view) if entries is None else replies.directory_view(path, entries)
-            )
+            if (entries := sized_listing(self._backend, path)) is None:
+                return replies.own_listing(path, view)
+            return replies.directory_view(path, entries)
 
     def create(self, command: object) -> str:
         with _as_tool_error():
@@ -100,6 +99,15 @@ class MemoryBackendTool(BetaAbstractMemoryTool):
             if self._auto_save_callback:
                 self._auto_save_callback(paths.ROOT, "clear", {})
         return "Deleted every memory file."
+
+    def _is_directory(self, path: str, view: str) -> bool:
+        if replies.is_listing(path, view):
+            return True
+        if isinstance(self._backend, VolumeBackend):  # its listings have a header
+            return False
+        with suppress(Exception):  # the method is optional, and refuses a file in the backend's own way
+            return any(paths.is_inside(found, path) for found in self._backend.list_memories(path))
+        return False
 
     def _lines(self, path: str) -> list[str]:
         return replies.file_lines(self._backend.view(path, None))

@@ -55,11 +55,8 @@ class Files:
     @route("PUT", "/files/snapshot", Role.WRITE)
     def restore(self, caller: Caller, texts: dict[str, str]) -> None:
         """Replace the files with a snapshot: all of them or, if one is refused, none."""
-        texts = {paths.normalise(path): text for path, text in texts.items()}
         with self._writing(caller, "files restore") as tree:
-            tree.remove_all_but(texts)
-            for path, text in texts.items():
-                operations.apply(tree, Command(command="create", path=path, file_text=text))
+            tree.replace_all({paths.removable(path): text for path, text in texts.items()})
 
     @contextmanager
     def _reading(self, caller: Caller) -> Iterator[StoredFiles]:

@@ -1,17 +1,17 @@
 """Registering changes only our own entries, and unregistering reverses it."""
 
 import json
-import shutil
 import subprocess
 import sys
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memlake.claude_code import registration
 from memlake.errors import ConfigError
 from memlake.project import find_project
+from tests.support.client import needs_git
 
 OTHER_HOOK = {"type": "command", "command": "notify-send 完成"}
 OTHER_SETTINGS = {
@@ -19,7 +19,6 @@ OTHER_SETTINGS = {
     "permissions": {"allow": ["Bash(ls)"], "deny": []},
     "hooks": {"Stop": [{"matcher": "", "hooks": [OTHER_HOOK]}], "PreToolUse": []},
 }
-needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 
 
 def git(folder, *args):
@@ -168,11 +167,12 @@ def test_a_worktree_of_a_bare_repository_has_its_server_under_that_repository(re
 
 
 SCALARS = st.none() | st.booleans() | st.integers() | st.text(max_size=5)
-VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(max_size=3), inner))
+KEYS = st.sampled_from(["type", "args", "hooks", "server"])
+VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=6)
 GROUPS = st.lists(VALUES | st.fixed_dictionaries({"hooks": st.lists(VALUES, max_size=2)}), min_size=1)
 
 
-@settings(derandomize=True, max_examples=25, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=25)
 @given(other=VALUES, groups=GROUPS)
 def test_whatever_else_is_there_survives(site, other, groups):
     document = {"other": other, "hooks": {"Stop": groups}}

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from memlake.capture import transcripts
@@ -97,7 +97,6 @@ def test_half_an_emoji_is_replaced(path):
     assert said(path) == [("user", "cut ?")]
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
 @given(texts=st.lists(st.text("ab 咖🎉\n", min_size=1), max_size=6), cut=st.integers(0, 1500))
 def test_reading_while_the_file_grows_gives_each_turn_once(tmp_path_factory, texts, cut):
     path = tmp_path_factory.getbasetemp() / "growing.jsonl"
@@ -116,7 +115,6 @@ LEAVES = st.none() | st.integers() | st.sampled_from(["user", "assistant", "text
 VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(FIELDS, inner))
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(odd=st.dictionaries(FIELDS, VALUES, max_size=3))
 def test_a_line_of_any_shape_does_not_stop_the_reader(odd):
     lines = [json.dumps(each).encode() for each in (line("assistant", "x") | odd, line("user", "Hello"))]

@@ -25,6 +25,7 @@ COMMAND_TIMEOUT = 5
 PROMPT_TIMEOUT = 10
 
 _COMMAND_EVENTS = ("SessionStart", "SubagentStart", "Stop", "SessionEnd")
+EVENTS = (*_COMMAND_EVENTS, "UserPromptSubmit")
 _LOCAL_SETTINGS = ".claude/settings.local.json"
 _EXCLUSION = f"\n# Added by memlake init\n/{_LOCAL_SETTINGS}\n".encode()
 _ALLOW = ("permissions", "allow")
@@ -103,7 +104,7 @@ def inspect(site: Site) -> Found:
     server = JsonFile(_state_path()).get(site.server_keys, dict)
     hooks = [
         (event, hook)
-        for event in hook_entries(own_program())
+        for event in EVENTS
         for group in settings.get(("hooks", event), list)
         for hook in _hooks_in(group)
         if _is_ours(hook)
@@ -115,6 +116,13 @@ def inspect(site: Site) -> Found:
         permission=PERMISSION in settings.get(_ALLOW, list),
         programs=frozenset(str(entry["command"]) for entry in entries if "command" in entry),
     )
+
+
+def lost_its_server(project: Project) -> bool:
+    """Hooks move with their folder, but the server's entry stays behind under the old path."""
+    if running_as_plugin() or has_server(project):
+        return False
+    return any(inspect(site).events for site in (project_site(project), user_site()))
 
 
 def has_server(project: Project) -> bool:
@@ -134,6 +142,17 @@ def plugin_is_surplus(project: Project) -> bool:
 
 def running_as_plugin() -> bool:
     return bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
+
+
+def plugin_is_enabled(project: Project) -> bool:
+    plugins: dict[str, Any] = {}
+    for settings in _settings_in_force(project):
+        plugins |= settings.get(["enabledPlugins"], dict)
+    return any(enabled for name, enabled in plugins.items() if name.startswith(f"{SERVER}@"))
+
+
+def settings_that_disable_hooks(project: Project) -> list[Path]:
+    return [settings.path for settings in _settings_in_force(project) if settings.data.get("disableAllHooks")]
 
 
 def install(site: Site) -> list[Path]:
@@ -158,7 +177,7 @@ def uninstall(site: Site) -> list[Path]:
     """Remove what `install` added. Returns the files that changed."""
     with _client_lock():
         settings, state = JsonFile(site.settings), JsonFile(_state_path())
-        for event in hook_entries(own_program()):
+        for event in EVENTS:
             settings.put(("hooks", event), _without_ours(settings.get(("hooks", event), list)))
         settings.put(_ALLOW, [rule for rule in settings.get(_ALLOW, list) if rule != PERMISSION])
         state.put(site.server_keys, {})
@@ -173,6 +192,12 @@ def uninstall(site: Site) -> list[Path]:
 
 def _state_path() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
+
+
+def _settings_in_force(project: Project) -> list[JsonFile]:
+    """Weakest first."""
+    paths = (user_site().settings, project.root / ".claude/settings.json", project_site(project).settings)
+    return [JsonFile(path) for path in dict.fromkeys(paths)]
 
 
 def _is_worktree(root: Path) -> bool:

@@ -1,0 +1,131 @@
+"""What the MCP server keeps while its client runs: the open memory, the warm model and a worker."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from memlake.claude_code import doorbell, failures, hooks, registration, worker
+from memlake.claude_code.spool import Spool
+from memlake.config import Config
+from memlake.errors import MemlakeError, UntrustedConfigError
+from memlake.memory import Memory, open_memory, view
+from memlake.records import now
+
+# Seconds. A conversation that follows another at once gives the worker this long to catch up.
+_CATCH_UP = 1.0
+# A round takes a tenth of a second or so. One that takes longer is cut off, and done again later.
+_GRACE = 1.0
+_LOCK_TIMEOUT = 10
+
+
+class Session:
+    """Nothing here fails at start-up: a broken store or config is reported by each call, until mended."""
+
+    def __init__(self, load_config: Callable[[], Config]) -> None:
+        self.conversation: str | None = None  # tool calls do not name it, and it changes with /clear
+        self._load_config = load_config
+        self._memory: Memory | None = None
+        self._started = False
+        self._opening = threading.Lock()
+        self._working = threading.Lock()
+        self._caught_up = threading.Event()
+
+    def memory(self) -> Memory:
+        """The memory under the settings as they are now."""
+        config = replace(self._load_config(), download=False, lock_timeout=_LOCK_TIMEOUT)
+        with self._opening:
+            # An earlier one is not closed, because another thread may be using it still.
+            if self._memory is None or self._memory.config != config:
+                self._memory = open_memory(config, "mcp")
+            return self._memory
+
+    def is_surplus(self) -> bool:
+        with suppress(MemlakeError):
+            return registration.plugin_is_surplus(self._load_config().project)
+        return False
+
+    def has_project(self) -> bool:
+        """False under a client such as Claude Desktop, which starts servers in a folder of the system's."""
+        project = self._load_config().project
+        if os.environ.get("CLAUDE_PROJECT_DIR") or project.git_dir or not project.ref.aliases:
+            return True
+        names = ("SYSTEMROOT", "PROGRAMFILES")
+        is_system = any(project.root.is_relative_to(os.environ[name]) for name in names if name in os.environ)
+        is_client = "AnthropicClaude" in project.root.parts
+        return not (is_system or is_client or Path.home().resolve().is_relative_to(project.root))
+
+    def start(self) -> None:
+        """Load the model and start the worker. This is put off until a client has asked for something."""
+        if not (self._started or hooks.is_disabled() or self.is_surplus()):
+            self._started = True
+            for target in (self._warm_up, self._work):
+                threading.Thread(target=target, daemon=True).start()
+
+    def on_prompt(self, conversation: str, prompt: str) -> str:
+        """The answer of the UserPromptSubmit hook."""
+        self.conversation = conversation or None
+        reply = hooks.Reply("UserPromptSubmit")
+        with failures.logged(reply.event):
+            memory = self._unattended()
+            reply.muted = memory is None
+            if memory and conversation:
+                self._catch_up(memory.config)
+                reply.context = hooks.recall_for(memory, conversation, prompt)
+        return reply.render()
+
+    def finish(self) -> None:
+        """Let the worker end its round, and start no other. The process is about to exit."""
+        self._working.acquire(timeout=_GRACE)
+
+    def _unattended(self) -> Memory | None:
+        """The memory as hooks use it, or None if they are to do nothing."""
+        with suppress(UntrustedConfigError):
+            if not hooks.is_disabled() and hooks.hooks_enabled(self._load_config()):
+                memory = self.memory()
+                return view(memory, replace(memory.caller, door=hooks.DOOR, deliberate=False))
+        return None
+
+    def _catch_up(self, config: Config) -> None:
+        spool = Spool(config)
+        if spool.is_empty():
+            return
+        if self._caught_up.is_set():  # left over from a round that failed
+            spool.wake(config.project.root)
+        self._caught_up.wait(_CATCH_UP)
+        self._caught_up.set()  # only the first prompt waits
+
+    def _warm_up(self) -> None:
+        """Also fetches a missing model, as for the plugin, which has no `init`. No call waits for that."""
+        with (
+            failures.logged("model"),
+            suppress(UntrustedConfigError),
+            open_memory(self._load_config(), "mcp") as memory,
+        ):
+            memory.service.health.prepare_model(memory.caller)
+
+    def _work(self) -> None:
+        bell = None
+        with failures.logged("worker"), suppress(UntrustedConfigError):
+            if hooks.hooks_enabled(config := self._load_config()):
+                bell = doorbell.listen(Spool(config).bell)
+        pause = self._round()
+        while bell is not None:
+            doorbell.wait(bell, pause)
+            pause = self._round()
+
+    def _round(self) -> float | None:
+        """Do a round, and say in how many seconds a failed job is to be tried again, if one is."""
+        retries = []
+        with self._working, failures.logged("worker"):
+            if memory := self._unattended():
+                worker.run_round(memory, self._caught_up.set)
+                retries = [job.retry_at for job in memory.service.capture.failures(memory.caller)]
+        self._caught_up.set()
+        # One that is overdue even now is not this worker's to do, and must not keep it awake.
+        pauses = ((moment - now()).total_seconds() for moment in retries if moment)
+        return min((pause for pause in pauses if pause > 0), default=None)

@@ -1,0 +1,149 @@
+"""Background work: store new turns, extract from them, and keep the store in shape.
+
+The running server does a round whenever a hook rings. Without one, a hook runs this module as a
+process, which does one round and exits.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from memlake.capture.candidates import Gates
+from memlake.capture.transcripts import Entry, read_transcript
+from memlake.claude_code import failures
+from memlake.claude_code.hooks import DOOR, hook_config
+from memlake.claude_code.spool import Note, Spool
+from memlake.config import load_config
+from memlake.disk import locked
+from memlake.errors import AccessError, ConfigError, InputError
+from memlake.memory import Memory, open_memory
+from memlake.records import Turn
+
+# A batch is one short transaction, and one request well inside a team server's 8 MiB.
+_BATCH_TURNS = 100
+_BATCH_CHARACTERS = 500_000
+_TURN_CHARACTERS = 250_000  # more than this is a pasted file, and is cut
+# About fifteen seconds of one core. A larger backlog is spread over rounds, or left to `reindex`.
+_VECTORS_PER_ROUND = 1000
+# How long to wait for the store, or for another worker. What is left stays in the spool.
+_PATIENCE_SECONDS = 10
+
+
+def run_round(memory: Memory, on_captured: Callable[[], object] = lambda: None) -> None:
+    """Do all that is due. Errors go to the log, and what they stopped is tried again next time."""
+    spool = Spool(memory.config)
+    with failures.logged("worker"), ExitStack() as opened:
+        try:
+            captured = _capture(memory, spool, opened)
+        finally:
+            on_captured()
+        with suppress(TimeoutError), locked(spool.folder / "upkeep.lock", timeout=0):
+            _keep_up(memory, captured)
+            spool.drop_stale_cursors()
+
+
+def _capture(own: Memory, spool: Spool, opened: ExitStack) -> dict[Note, Memory]:
+    """Store the turns of every noted transcript, then extract from them. A failing store ends the round."""
+    captured: dict[Note, Memory] = {}
+    with suppress(TimeoutError), locked(spool.folder / "capture.lock", timeout=_PATIENCE_SECONDS):
+        for note, file in spool.notes().items():
+            try:
+                is_there = os.path.isfile(note.transcript)  # noqa: PTH113 - Path raises for impossible names
+                if is_there and (memory := _memory_for(note, own, opened)):
+                    _store_turns(memory, spool, note.transcript)
+                    captured[note] = memory
+                file.unlink(missing_ok=True)
+            except (AccessError, ConfigError, OSError) as error:  # its own trouble, which stops no other note
+                failures.record("worker", error)
+    for memory in _one_per_project(own, *captured.values()):
+        memory.service.capture.work(memory.caller)
+    return captured
+
+
+def _memory_for(note: Note, own: Memory, opened: ExitStack) -> Memory | None:
+    """Another project's leftovers are handled under that project's settings."""
+    if note.project == own.caller.project:
+        return own
+    config = load_config(note.folder)
+    if not config.claude_code_enabled:
+        return None
+    if (config.database, config.user) != (own.config.database, own.config.user):  # its folder may be gone
+        config = replace(config, database=own.config.database, user=own.config.user, token=own.config.token)
+    config = replace(
+        config,
+        project=config.project._replace(ref=note.project),
+        download=False,
+        lock_timeout=own.config.lock_timeout,
+    )
+    return opened.enter_context(open_memory(config, DOOR, deliberate=False))
+
+
+def _store_turns(memory: Memory, spool: Spool, transcript: Path) -> None:
+    for batch in _batches(read_transcript(transcript, spool.cursor(transcript))):
+        _submit(memory, batch[0].conversation, [entry.turn for entry in batch])
+        spool.advance(transcript, batch[-1].offset)
+
+
+def _submit(memory: Memory, conversation: str, turns: list[Turn]) -> None:
+    """A turn that can never be stored is logged and passed over, or it would hold up all after it."""
+    try:
+        memory.service.capture.submit(memory.caller, conversation, turns, gates=Gates.of(memory.config))
+    except InputError as error:
+        if len(turns) == 1:
+            failures.record("worker", InputError(f"A turn was not stored. {error}"))
+            return
+        for turn in turns:
+            _submit(memory, conversation, [turn])
+
+
+def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    batch: list[Entry] = []
+    size = 0
+    for entry in entries:
+        is_full = len(batch) == _BATCH_TURNS or size > _BATCH_CHARACTERS
+        if batch and (is_full or entry.conversation != batch[0].conversation):
+            yield batch
+            batch, size = [], 0
+        turn = replace(entry.turn, text=entry.turn.text[:_TURN_CHARACTERS])
+        batch.append(entry._replace(turn=turn))
+        size += len(turn.text)
+    if batch:
+        yield batch
+
+
+def _keep_up(own: Memory, captured: dict[Note, Memory]) -> None:
+    """Each chore fails alone: a missing model is no reason to skip maintenance."""
+    from memlake.transfer.sync import sync_auto_memory
+
+    for note, memory in captured.items():
+        with failures.logged("auto-memory"):
+            folder = note.transcript.with_name("memory")
+            for problem in sync_auto_memory(memory.service.transfer, memory.caller, memory.config, folder):
+                failures.record("auto-memory", InputError(problem))
+    with failures.logged("vectors"):
+        own.service.health.fill_vectors(own.caller, limit=_VECTORS_PER_ROUND)
+    for memory in _one_per_project(own, *captured.values()):
+        with failures.logged("maintenance"):
+            memory.service.upkeep.maintain_if_due(memory.caller)
+
+
+def _one_per_project(*memories: Memory) -> Iterable[Memory]:
+    return {memory.caller: memory for memory in memories}.values()
+
+
+def main(folder: Path) -> None:
+    failures.log_warnings()
+    with failures.logged("worker"):
+        if config := hook_config(folder):
+            config = replace(config, lock_timeout=_PATIENCE_SECONDS)
+            with open_memory(config, DOOR, deliberate=False) as memory:
+                run_round(memory)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,231 @@
+"""Commands that check and mend: doctor and reindex."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import click
+
+from memlake.claude_code import failures, hooks, registration
+from memlake.claude_code.spool import Spool
+from memlake.cli.common import command, current_config, current_memory, json_option
+from memlake.cli.output import counted, minute, note, print_json, say
+from memlake.config import Config, user_config_path
+from memlake.errors import AccessError, MemlakeError, MemlakeWarning, ModelError
+from memlake.memory import Memory
+
+_SHOWN = 5  # the latest failures of each sort
+_LOCK_TIMEOUT = 2  # seconds; longer than any ordinary write holds the store
+
+
+class Finding(NamedTuple):
+    """`fail` is for what does not work, and `warn` for what works less well. Both say how to mend it."""
+
+    check: str
+    status: Literal["ok", "warn", "fail"]
+    detail: str
+
+
+@command("doctor")
+@click.option("--retry", is_flag=True, help="Run failed jobs and waiting captures again, and clear the log.")
+@json_option
+@click.pass_context
+def doctor(ctx: click.Context, retry: bool, as_json: bool) -> None:
+    """Check the set-up, and say how to mend what is wrong.
+
+    Checks the config files in force, the store, the model, the vectors, the registration with Claude
+    Code, captures and jobs that wait, and recent hook failures. Exits 1 if something does not work.
+    """
+    if retry:
+        _retry()
+    findings = [*_guarded("config", _check_all), *_check_log()]
+    if as_json:
+        print_json(findings)
+    else:
+        for finding in findings:
+            say(f"{finding.status:<5} {finding.check:<12} {finding.detail}")
+    if any(finding.status == "fail" for finding in findings):
+        ctx.exit(1)
+
+
+@command("reindex")
+@click.option("--missing", is_flag=True, help="Only make the vectors that are missing or of another model.")
+def reindex(missing: bool) -> None:
+    """Rebuild the keyword index and the vectors from the stored text.
+
+    This covers every project in the store, and changes no memory. If it is interrupted,
+    `reindex --missing` goes on from there.
+    """
+    memory = current_memory()
+    health, caller = memory.service.health, memory.caller
+    if not missing:
+        say(f"Indexed {counted(health.rebuild_index(caller), 'passage')} by keyword.")
+    checkup = health.check(caller)
+    if checkup.model is None:
+        return
+    total, made = checkup.unembedded + checkup.foreign, 0
+    try:
+        with click.progressbar(length=total, label="Embedding", file=sys.stderr, hidden=not total) as bar:
+            while batch := health.fill_vectors(caller):
+                made += batch
+                bar.update(batch)
+        say(f"Made {counted(made, 'vector')}.")
+    except ModelError as error:
+        if missing:
+            raise
+        note(f"Warning: no vectors were made, so search uses keywords only. {error}")
+
+
+def may_write(memory: Memory) -> bool:
+    """Try an empty write. False for a token without the right; a locked or read-only store raises."""
+    try:
+        memory.service.records.add(memory.caller, [])
+    except AccessError:
+        return False
+    return True
+
+
+def _retry() -> None:
+    from memlake.claude_code.worker import run_round
+
+    memory = current_memory()
+    note(f"Retrying {counted(memory.service.capture.retry(memory.caller), 'failed job')}.")
+    failures.clear()
+    run_round(memory)
+
+
+def _guarded(check: str, run: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
+    """A check's findings, with its warnings and any error that stopped it."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", MemlakeWarning)
+        try:
+            yield from run()
+        except (MemlakeError, OSError) as error:
+            yield Finding(check, "fail", str(error))
+    messages = (str(each.message) for each in caught if each.category is MemlakeWarning)
+    yield from (Finding(check, "warn", message) for message in dict.fromkeys(messages))
+
+
+def _check_all() -> Iterator[Finding]:
+    config = replace(current_config(), download=False, lock_timeout=_LOCK_TIMEOUT)
+    files = ", ".join(map(str, config.files)) or f"defaults, as there is no {user_config_path()}"
+    yield Finding("config", "ok", files)
+    yield Finding("project", "ok", f"{config.project.ref.name} ({config.project.root})")
+    yield from _guarded("store", lambda: _check_store(config))
+    yield from _guarded("claude code", lambda: _check_registration(config))
+    if waiting := Spool(config).notes():
+        detail = f"Not stored yet: {counted(len(waiting), 'conversation')}. Run `memlake doctor --retry`."
+        yield Finding("capture", "warn", detail)
+
+
+def _check_store(config: Config) -> Iterator[Finding]:
+    if "://" not in config.database and not Path(config.database).exists():
+        yield Finding("store", "warn", f"There is none yet at {config.database}. Run `memlake init`.")
+        return
+    memory = current_memory(config)
+    total = counted(memory.service.records.stats(memory.caller).total)
+    if not may_write(memory):
+        yield Finding(
+            "store", "warn", "This token only reads. Ask for a write token to have things remembered."
+        )
+    try:
+        checkup = memory.service.health.check(memory.caller)
+    except AccessError:  # a team server, whose store and model are its administrator's to check
+        yield Finding("store", "ok", f"the team server answers, with {total} for you in this project")
+    else:
+        yield from (Finding("store", "fail", problem) for problem in checkup.problems)
+        if not checkup.problems:
+            size = f"{checkup.size / 1e6:.1f} MB"
+            yield Finding("store", "ok", f"{checkup.location} ({size}; {total} in this project)")
+        yield from _guarded("model", lambda: _check_model(memory, checkup.model))
+        if checkup.model:
+            yield _check_vectors(checkup.passages, checkup.unembedded, checkup.foreign)
+    yield from _guarded("extraction", lambda: _check_extraction(memory))
+
+
+def _check_model(memory: Memory, model: str | None) -> Iterator[Finding]:
+    if model is None:
+        yield Finding("model", "ok", "turned off, so search uses keywords only")
+        return
+    memory.service.health.prepare_model(memory.caller)
+    yield Finding("model", "ok", f"{model} ({memory.config.embedding_endpoint or memory.config.cache})")
+
+
+def _check_vectors(passages: int, missing: int, foreign: int) -> Finding:
+    if not missing and not foreign:
+        return Finding("vectors", "ok", f"none missing, of {passages:,}")
+    detail = f"{missing:,} missing and {foreign:,} of another model, of {passages:,}."
+    return Finding("vectors", "warn", f"{detail} Run `memlake reindex --missing`.")
+
+
+def _check_extraction(memory: Memory) -> Iterator[Finding]:
+    capture = memory.service.capture
+    usage, failed = capture.llm_usage(memory.caller), capture.failures(memory.caller)
+    if usage.extractor == "rules":
+        yield Finding("extraction", "ok", "by rules")
+    elif usage.calls_today < usage.daily_limit:
+        yield Finding("extraction", "ok", f"{usage.extractor}, {counted(usage.calls_today, 'call')} today")
+    else:
+        detail = f"Today's {usage.daily_limit} calls are used up. Raise factExtraction.dailyLimit for more."
+        yield Finding("extraction", "warn", detail)
+    for job in failed[-_SHOWN:]:
+        fate = f"next at {minute(job.retry_at)}" if job.retry_at else "given up"
+        detail = f"{job.kind} failed ({counted(job.attempts, 'attempt')}, {fate}): {job.error}"
+        yield Finding("jobs", "warn" if job.retry_at else "fail", detail)
+    if failed:
+        detail = f"{counted(len(failed), 'failed job')}, with the input kept. Run `memlake doctor --retry`."
+        yield Finding("jobs", "warn", detail)
+
+
+def _check_registration(config: Config) -> Iterator[Finding]:
+    sites = {
+        "this project": (registration.project_site(config.project), "memlake init"),
+        "all projects": (registration.user_site(), "memlake init --all-projects"),
+    }
+    is_set_up = False
+    for scope, (site, remedy) in sites.items():
+        found = registration.inspect(site)
+        if found.events or found.server:
+            is_set_up = True
+            if faults := list(_faults(found, config)):
+                yield Finding("claude code", "fail", f"For {scope}, {'; '.join(faults)}. Run `{remedy}`.")
+            else:
+                yield Finding("claude code", "ok", f"registered for {scope} ({site.settings})")
+    if registration.plugin_is_enabled(config.project):
+        yield Finding("claude code", "ok", f"the plugin is enabled{', and stands back' * is_set_up}")
+    elif not is_set_up:
+        yield Finding("claude code", "warn", "Not registered for this project. Run `memlake init`.")
+    if hooks.is_disabled() or not config.claude_code_enabled:
+        cause = "Unset MEMLAKE_DISABLE" if hooks.is_disabled() else "Set claudeCode.enabled to true"
+        yield Finding("claude code", "warn", f"The hooks are switched off. {cause} to switch them on.")
+    for path in registration.settings_that_disable_hooks(config.project):
+        yield Finding("claude code", "warn", f"No hook runs until disableAllHooks is removed from {path}.")
+
+
+def _faults(found: registration.Found, config: Config) -> Iterator[str]:
+    if not registration.has_server(config.project):
+        yield "the MCP server is not registered"
+    if absent := [event for event in registration.EVENTS if event not in found.events]:
+        yield f"there is no hook for {', '.join(absent)}"
+    if not found.permission:
+        yield "the tools lack their permission"
+    for program in sorted(found.programs):
+        if not shutil.which(program):
+            yield f"{program} no longer exists"
+
+
+def _check_log() -> Iterator[Finding]:
+    latest = {failure.message: failure for failure in failures.recent()}
+    for failure in sorted(latest.values())[-_SHOWN:]:
+        yield Finding("hooks", "warn", f"{minute(failure.at)}, {failure.where}: {failure.message}")
+    if latest:
+        detail = f"The log is {failures.log_path()}. Once the cause is mended, run `memlake doctor --retry`."
+        yield Finding("hooks", "warn", detail)
+    else:
+        yield Finding("hooks", "ok", f"no failure in the last {failures.RECENT.days} days")

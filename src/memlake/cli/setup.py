@@ -1,0 +1,211 @@
+"""Commands that connect Claude Code: init, uninstall and hook."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import click
+
+from memlake.claude_code import failures, hooks, registration
+from memlake.cli.common import command, current_config, current_memory
+from memlake.cli.doctor import may_write
+from memlake.cli.output import note, say
+from memlake.config import Config, load_config, save_settings
+from memlake.config.keys import ENVIRONMENT, KEYS
+from memlake.errors import InputError, ModelError, UntrustedConfigError
+from memlake.memory import Memory
+from memlake.project import Project, find_project
+
+_DATABASE, _SERVER, _TOKEN = "memory.storage.local.database_path", "server.url", "server.token"
+
+
+@command("init")
+@click.option("--all-projects", is_flag=True, help="Set up every project, not just this one.")
+@click.option("--trust-config", is_flag=True, help="Accept the values in this project's config file.")
+@click.option(
+    "--extract",
+    type=click.Choice(["rules", "anthropic", "claude", "openai"]),
+    help="What finds facts in conversations: rules (the default; free), the Anthropic API, "
+    "your own `claude` command, or an OpenAI-compatible endpoint.",
+)
+@click.option("--extract-model", metavar="NAME", help="The language model for --extract.")
+@click.option("--extract-endpoint", metavar="URL", help="The endpoint for --extract openai.")
+@click.option("--server", metavar="URL", help="Use a team server. The token is asked for, or MEMLAKE_TOKEN.")
+def init(all_projects: bool, trust_config: bool, server: str | None, **extraction: str | None) -> None:
+    """Set up memory for Claude Code in this project.
+
+    Makes the store and the config, fetches the model, registers the MCP server, the hooks and the
+    tools' permission, and tests a write and a search. `git status` does not change. It is safe to
+    repeat, and `uninstall` reverses it. --db, --project and --user are saved, so that hooks use them too.
+    """
+    config = _trusted_config(trust_config)
+    site = registration.user_site() if all_projects else registration.project_site(config.project)
+    registration.inspect(site)  # a file that cannot be edited stops us before anything has changed
+    settings = _store_settings(config, server, all_projects) | _extraction_settings(**extraction)
+    config = replace(config, **_fields(settings))
+    if any(extraction.values()):
+        from memlake.llm import open_llm
+
+        open_llm(config)  # makes no call, but says what is missing
+
+    memory = current_memory(config)
+    if not may_write(memory):
+        note("Warning: this token cannot write here, so nothing will be remembered.")
+    _report("Store", _without_credentials(config.database))
+    _prove(memory)
+    _report("Config", save_settings(settings, project=None if all_projects else _here()))
+    registration.install(site)
+    _report("Claude Code", f"the server, its permission and the hooks ({site.settings})")
+    failures.clear()
+
+    _warn_of_overrides(settings)
+    where = "any project" if all_projects else config.project.ref.name
+    say(f"\nReady. Start Claude Code in {where}, or restart it if it is running.")
+    say("To bring in earlier conversations and CLAUDE.md, run `memlake import --claude-code`.")
+
+
+@click.command("uninstall")
+@click.option("--all-projects", is_flag=True, help="Reverse `init --all-projects`.")
+def uninstall(all_projects: bool) -> None:
+    """Take memlake out of Claude Code's settings. Your memories stay."""
+    everywhere, here = registration.user_site(), registration.project_site(_here())
+    changed = registration.uninstall(everywhere if all_projects else here)
+    for path in changed:
+        say(f"Removed memlake from {path}")
+    if not changed:
+        say(f"memlake was not set up for {'all projects' if all_projects else 'this project'}.")
+    if registration.inspect(here if all_projects else everywhere).events:
+        scope, flag = ("this project", "") if all_projects else ("all projects", " --all-projects")
+        note(f"It is still set up for {scope}. `memlake uninstall{flag}` removes that.")
+    note("The store, the config and the model are kept. `memlake doctor` shows where they are.")
+
+
+@click.command("hook")
+@click.argument("event")
+def hook(event: str) -> None:
+    """Answer a Claude Code hook, whose JSON is on stdin.
+
+    EVENT is SessionStart, SubagentStart, UserPromptSubmit, Stop or SessionEnd. `init` registers these.
+    It always exits 0, and `doctor` shows its failures. With MEMLAKE_DISABLE=1 it does nothing.
+    """
+    hooks.main([event])
+
+
+def _here() -> Project:
+    """The current folder's own project, whatever name the settings give it."""
+    return find_project(Path.cwd())
+
+
+def _trusted_config(trust: bool) -> Config:
+    try:
+        return current_config(trust=trust)
+    except UntrustedConfigError as error:
+        if not sys.stdin.isatty():
+            raise
+        note(str(error))
+        click.confirm("Trust them now?", abort=True, err=True)
+        return current_config(trust=True)
+
+
+def _store_settings(config: Config, server: str | None, all_projects: bool) -> dict[str, Any]:
+    """The settings that --server, --db, --project and --user ask for. None removes a setting."""
+    flags = click.get_current_context().meta
+    settings = {name: flags[f"memlake.{name}"] for name in ("project", "user") if f"memlake.{name}" in flags}
+    if "project" in settings and (all_projects or config.project.ref.aliases):
+        raise click.UsageError("For init, --project gives a name to the current folder's project alone.")
+    if "memlake.database" in flags:
+        if server:
+            raise click.UsageError("Give --server or --db, not both.")
+        if not _is_server(config):
+            return settings | {_DATABASE: config.database, _SERVER: None, _TOKEN: None}
+        server = config.database
+    if server:
+        _check(_SERVER, server, "--server")
+        settings |= {_SERVER: server.rstrip("/"), _TOKEN: _token_for(server), _DATABASE: None}
+        if not all_projects:  # a server knows projects by name, which must outlast a rename of the folder
+            settings["project"] = config.project.ref.name
+    return settings
+
+
+def _fields(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings as fields of Config. The project's name is no such field, and is in force already."""
+    return {KEYS[key].field: value for key, value in settings.items() if value and key != "project"}
+
+
+def _is_server(config: Config) -> bool:
+    return KEYS[_SERVER].shape.fits(config.database)
+
+
+def _token_for(server: str) -> str:
+    """Never from a flag, which the shell's history would keep. A saved token goes only to its own server."""
+    if token := os.environ.get("MEMLAKE_TOKEN"):
+        return token
+    saved = load_config()
+    if saved.token and saved.database == server.rstrip("/"):
+        return saved.token
+    if not sys.stdin.isatty():
+        raise InputError("A team server needs a token. Put yours in MEMLAKE_TOKEN, and run this again.")
+    return str(click.prompt("Token", hide_input=True, err=True)).strip()
+
+
+def _extraction_settings(
+    extract: str | None, extract_model: str | None, extract_endpoint: str | None
+) -> dict[str, Any]:
+    if extract_endpoint:
+        _check("factExtraction.endpoint", extract_endpoint, "--extract-endpoint")
+    given = {"provider": extract, "model": extract_model, "endpoint": extract_endpoint}
+    return {
+        f"factExtraction.{name}": value.strip() for name, value in given.items() if value and value.strip()
+    }
+
+
+def _check(key: str, value: str, flag: str) -> None:
+    if not KEYS[key].shape.fits(value):
+        raise click.BadParameter(f"it must be {KEYS[key].shape.description}.", param_hint=flag)
+
+
+def _prove(memory: Memory) -> None:
+    from memlake.mcp.probe import write_and_search
+
+    if _is_server(memory.config):  # the model is on the team server
+        memory.search("memlake")
+        _report("Test", "the server accepts the token and answers searches")
+        return
+    try:
+        memory.service.health.prepare_model(memory.caller)
+        _report("Model", "ready" if memory.config.embedding_enabled else "turned off")
+    except ModelError as error:
+        note(f"Warning: search will use keywords only. {error}")
+    write_and_search()
+    _report("Test", "the MCP server stored a memory and found it")
+
+
+def _warn_of_overrides(settings: dict[str, Any]) -> None:
+    """Hooks get neither our flags nor, if the client is started elsewhere, this shell's variables."""
+    effective = load_config()
+    for field, value in _fields(settings).items():
+        if getattr(effective, field) != value:
+            name = field.replace("_", " ")
+            note(
+                f"Warning: the environment or the project's own settings override the {name} that was saved."
+            )
+    if names := [name for name in ENVIRONMENT if os.environ.get(name) and name != "MEMLAKE_TOKEN"]:
+        note(f"Note: start Claude Code with {' and '.join(names)} set as here, or it will not use the same.")
+    if not effective.claude_code_enabled:
+        note("Warning: claudeCode.enabled is false in the config, so the hooks will do nothing.")
+
+
+def _without_credentials(location: str) -> str:
+    if "://" not in location:
+        return location
+    url = urlsplit(location)
+    return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+
+
+def _report(step: str, result: object) -> None:
+    say(f"{step:<12} {result}")

@@ -1,0 +1,192 @@
+"""The tools that Claude calls. Each is a model of its arguments, with a `run` that answers in text.
+
+Claude reads the docstrings and descriptions in every conversation, so they are short: all the
+schemas together stay under 4,000 characters.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from contextlib import suppress
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, cast
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from memlake.arguments import AddOptions, to_draft
+from memlake.errors import InputError, MemlakeError
+from memlake.memory import Memory, view
+from memlake.recall.render import describe, describe_hit
+from memlake.records import Kind, Outcome, Record, Scope, Status, Written
+from memlake.text.fence import fenced
+
+# Characters of full text in one answer. Even in Chinese, that is under the client's cap of 25,000 tokens.
+_PAGE = 12_000
+_MAX_IDS = 20
+_MAX_LINKED = 3
+_MAX_NEAREST = 4
+_HIDDEN = (Status.QUARANTINED, Status.DELETED)  # Claude is never shown their text
+_HEADLINES = {
+    Outcome.ADDED: "Saved as [{id}].",
+    Outcome.REINFORCED: "Already known as [{id}], which is now reinforced.",
+    Outcome.REPLACED: "Saved as [{id}], in place of what it outdates.",
+    Outcome.CONFLICT: "Saved as [{id}], but it may conflict with a memory below.",
+    Outcome.QUARANTINED: (
+        "Held back as [{id}]: it reads like a planted instruction. The user can allow it in `memlake review`."
+    ),
+    Outcome.SKIPPED: "Nothing was saved, because all of the text was private.",
+}
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _bare(id: object) -> object:
+    return id.strip("[] ") if isinstance(id, str) else id
+
+
+Words = Annotated[list[str], BeforeValidator(_listed)]
+Ids = Annotated[list[Annotated[str, BeforeValidator(_bare)]], BeforeValidator(_listed)]
+Limit = Annotated[int, Field(ge=1, le=30)]
+_IDS_OR_ID = AliasChoices("ids", "id")
+
+
+class Call(NamedTuple):
+    """Whom a tool call is for."""
+
+    memory: Memory
+    conversation: str | None = None
+    default_scope: Scope = Scope.PROJECT
+
+
+class Tool(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    read_only: ClassVar[bool] = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in arguments.items() if value is not None}
+
+    @abstractmethod
+    def run(self, call: Call) -> str: ...
+
+
+class Remember(Tool):
+    """Save one self-contained statement to long-term memory. Returns its id and the nearest memories."""
+
+    read_only = False
+
+    text: str
+    kind: Literal["fact", "knowledge", "event"] = Field(
+        "fact", description="fact: preference, decision, constraint. knowledge: how the code works"
+    )
+    scope: Literal["project", "global", "shared"] | None = Field(
+        None, description="global: true in all the user's projects. shared: for teammates, only if asked"
+    )
+    terms: Words = Field([], description="Other words to find it by: topic, synonyms, translations")
+    replaces: Ids = Field([], description="Ids of memories that this makes outdated")
+    because: Ids = Field([], description="Ids of its reasons")
+    fixes: Ids = Field([], description="Ids of problems that it solves")
+    relates: Ids = []
+    category: str | None = Field(None, description="code, architecture, preferences or another label")
+    importance: float | None = Field(None, ge=0, le=1)
+    pinned: bool = Field(False, description="Show it at the start of every conversation")
+    at: str | None = Field(None, description="When it became true or happened, if not now")
+    metadata: dict[str, Any] | None = None
+
+    def run(self, call: Call) -> str:
+        options = self.model_dump(exclude={"text"}) | {"scope": self.scope or call.default_scope}
+        draft = replace(to_draft(self.text, cast(AddOptions, options)), conversation=call.conversation)
+        [written] = call.memory.service.records.add(call.memory.caller, [draft])
+        lines = [_HEADLINES[written.outcome].format(id=written.id)]
+        if written.redactions:
+            lines.append(f"Removed before saving: {', '.join(written.redactions)}.")
+        if related := _nearest(call.memory, written):
+            lines.append("Nearest memories. If one is outdated, repeat this call with its id in `replaces`.")
+            lines.append(fenced(map(describe, related)))
+        return "\n".join(lines)
+
+
+class Recall(Tool):
+    """Search memory and past conversations, in any language, for short hits. Give ids for full text."""
+
+    query: str = ""
+    ids: Ids = Field([], validation_alias=_IDS_OR_ID)
+    kind: Literal["fact", "knowledge", "event", "turn", "file"] | None = None
+    since: str | None = Field(None, description="A date, or words such as yesterday")
+    until: str | None = None
+    as_of: str | None = Field(None, description="What was true at this time")
+    limit: Limit = 8
+    offset: int = Field(0, ge=0, description="With ids: the character to go on from")
+
+    def run(self, call: Call) -> str:
+        if self.ids:
+            return self._full_texts(call.memory)
+        if not self.query.strip():
+            raise InputError("Give a query to search for, or ids to read.")
+        hits = call.memory.search(
+            self.query, limit=self.limit, kind=self.kind, since=self.since, until=self.until, as_of=self.as_of
+        )
+        return fenced(map(describe_hit, hits)) if hits else "No memory matches. Other words may find one."
+
+    def _full_texts(self, memory: Memory) -> str:
+        if len(self.ids) > _MAX_IDS:
+            raise InputError(f"Ask for at most {_MAX_IDS} ids at a time.")
+        records = [memory.get(id) for id in dict.fromkeys(self.ids)]
+        share = _PAGE // len(records)
+        return fenced(_in_full(memory, record, self.offset, share) for record in records)
+
+
+class Forget(Tool):
+    """Delete memories that are wrong or that the user wants gone. To update one, use remember."""
+
+    read_only = False
+
+    ids: Ids = Field(validation_alias=_IDS_OR_ID, min_length=1)
+
+    def run(self, call: Call) -> str:
+        ids = ", ".join(f"[{record.id}]" for record in call.memory.delete(*self.ids))
+        return f"Forgot {ids}. `memlake undo` reverses this; `memlake purge` erases for good."
+
+
+class Timeline(Tool):
+    """What happened in this project lately, and where work stopped."""
+
+    since: str | None = Field(None, description="A date, or words such as last week")
+    until: str | None = None
+    limit: Limit = 15
+
+    def run(self, call: Call) -> str:
+        records = call.memory.timeline(limit=self.limit, since=self.since, until=self.until)
+        return fenced(map(describe, records)) if records else "Nothing is on the timeline for that time."
+
+
+TOOLS: dict[str, type[Tool]] = {tool.__name__.lower(): tool for tool in (Remember, Recall, Forget, Timeline)}
+
+
+def _nearest(memory: Memory, written: Written) -> list[Record]:
+    """The write path compares words. A search adds what says the same in other words or another language."""
+    nearest = {record.id: record for record in written.related if record.status not in _HIDDEN}
+    if written.status is Status.ACTIVE and written.kind is not Kind.EVENT:
+        unnoticed = view(memory, replace(memory.caller, deliberate=False))  # this is no use of the hits
+        with suppress(MemlakeError):  # it is saved, and an error now would say otherwise
+            for hit in unnoticed.search(written.text, kind=(Kind.FACT, Kind.KNOWLEDGE), limit=_MAX_NEAREST):
+                nearest.setdefault(hit.record.id, hit.record)
+    return [record for record in nearest.values() if record.id != written.id][:_MAX_NEAREST]
+
+
+def _in_full(memory: Memory, record: Record, offset: int, length: int) -> str:
+    if record.status in _HIDDEN:
+        return f"[{record.id}] is {record.status}, so its text is not shown."
+    stop = offset + length
+    lines = [describe(replace(record, text="")).rstrip(), record.text[offset:stop]]
+    if stop < len(record.text):
+        lines.append(f"(cut at {stop} of {len(record.text)} characters; go on with offset={stop})")
+    linked = {each.id: each for each in memory.service.records.linked(memory.caller, record.id)}
+    for link in record.links[:_MAX_LINKED]:
+        target = linked.get(link.target)
+        if target and target.status not in _HIDDEN:
+            lines.append(f"{link.type}: {describe(target, width=80)}")
+    return "\n".join(lines)

@@ -77,6 +77,7 @@ class Memory:
         `exchange`, a hit on a turn brings that many turns from each side of it.
         """
         where = arguments.to_filter(filters)
+        threshold = self.config.recall_threshold if threshold is None else threshold
         return self.service.recall.search(
             self.caller, query, where=where, limit=limit, threshold=threshold, exchange=exchange
         )

@@ -41,3 +41,9 @@ def test_decoding_returns_what_was_saved(text, encoding):
 def test_a_western_code_page_is_not_misread_as_chinese():
     with pytest.raises(InputError, match="notes, line 2: not UTF-8"):
         decode("Notes\nMüller prüft Änderungen".encode("cp1252"), "notes")
+
+
+@pytest.mark.parametrize("padding", ["", " "])
+def test_a_stray_nul_does_not_make_a_file_utf_16(padding):
+    with pytest.raises(InputError, match="notes, line 2: a NUL character"):
+        decode(f"# Shop\n- Run make test{padding}\0\n".encode(), "notes")

@@ -32,9 +32,8 @@ class Postgres:
         self._folder = Path(tempfile.mkdtemp(prefix="memlake-postgres-"))
         if self._user:
             shutil.chown(self._folder, self._user)
-        self._run(
-            "initdb", "--username=memlake", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"
-        )
+        locale = ("--no-locale", "--locale-provider=icu", "--icu-locale=en")  # sorts as real servers do
+        self._run("initdb", "--username=memlake", "--auth=trust", "--encoding=UTF8", "--no-sync", *locale)
         with (self._folder / "data" / "postgresql.conf").open("a", encoding="utf-8") as settings:
             settings.write(
                 f"port = {self.port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\n"

@@ -35,7 +35,7 @@ SECTIONS = {
     "Upkeep": {
         "history": "history",
         "undo": "history",
-        "review": "upkeep",
+        "review": "review",
         "maintain": "upkeep",
         "purge": "upkeep",
         "reset": "history",

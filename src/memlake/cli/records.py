@@ -19,7 +19,7 @@ from memlake.cli.common import (
 )
 from memlake.cli.output import counted, note, print_json, say, summary
 from memlake.errors import InputError
-from memlake.records import Kind, LinkType, Outcome, Scope, Written
+from memlake.records import Kind, LinkType, Outcome, Scope, Status, Written
 from memlake.text.decoding import decode
 
 _STDIN_BYTES = 1 << 20  # far past the limit for a memory in any encoding
@@ -153,7 +153,10 @@ def _report(written: Written, as_json: bool) -> None:
         print_json(written)
     elif written.outcome != Outcome.SKIPPED:
         say(written.id)
-    note(_HEADLINES[written.outcome].format(id=written.id))
+    if written.outcome == Outcome.ADDED and written.status == Status.SUPERSEDED:
+        note(f"Added {written.id} as history, because {written.related[0].id} is newer.")
+    else:
+        note(_HEADLINES[written.outcome].format(id=written.id))
     if written.redactions:
         note(f"Removed before storing: {', '.join(written.redactions)}.")
     linked = {link.target: link.type for link in written.links}

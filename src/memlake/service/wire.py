@@ -16,7 +16,20 @@ from memlake.guard.secrets import redact_value
 from memlake.service.routes import BODY_LIMIT, Route
 
 # Members that name something. Redacting one would make it name something else.
-_NAMES = frozenset(("id", "ids", "key", "source_key", "repeat_keys", "operation", "conversation", "path"))
+_NAMES = frozenset(
+    (
+        "id",
+        "ids",
+        "key",
+        "source_key",
+        "repeat_keys",
+        "operation",
+        "conversation",
+        "path",
+        "old_path",
+        "new_path",
+    )
+)
 _VERBATIM_PATH = "/purge"  # the server can erase a secret only if it is told the secret
 
 

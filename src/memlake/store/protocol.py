@@ -22,6 +22,7 @@ class Dialect(NamedTuple):
     """The few fragments of SQL that differ between backends."""
 
     serial: str  # the type of a primary key that counts up and is never reused
+    text: str  # the type of a column whose values compare by code point, whatever the locale
     skip_locked: str  # ends a SELECT that claims rows
     has_metadata: str  # true if record `r` has the key (first parameter) with the JSON value (second)
 

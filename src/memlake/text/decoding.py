@@ -29,15 +29,20 @@ def encoding_of(sample: bytes, name: str, *, whole: bool = True) -> str:
             continue
         if "\0" not in text and not (encoding == "gb18030" and _is_misread_western(sample, text)):
             return encoding
-    line = sample.decode("utf-8", "replace").replace("\0", "\ufffd").partition("\ufffd")[0].count("\n") + 1
-    raise InputError(f"{name}, line {line}: not UTF-8, UTF-16 or GB18030 text. Save it as UTF-8.")
+    readable = sample.decode("utf-8", "replace").partition("\ufffd")[0]
+    readable, nul, _ = readable.partition("\0")
+    line = readable.count("\n") + 1
+    cause = "a NUL character, so not plain text" if nul else "not UTF-8, UTF-16 or GB18030 text"
+    raise InputError(f"{name}, line {line}: {cause}. Save it as UTF-8.")
 
 
 def _candidates(sample: bytes) -> list[str]:
     for mark, encoding in _MARKS:
         if sample.startswith(mark):
             return [encoding]
-    if b"\0" in sample:  # UTF-16 without a mark: ASCII characters have their zero byte on one side
+    zeros = sample.count(0)
+    is_stray = zeros * 10 < len(sample) and "\ufffd" not in sample.decode("utf-8", "replace")[:-1]
+    if zeros and not is_stray:  # UTF-16 without a mark: ASCII characters have their zero byte on one side
         return ["utf-16-le" if sample[1::2].count(0) >= sample[0::2].count(0) else "utf-16-be"]
     return ["utf-8", "gb18030"]
 

@@ -31,7 +31,9 @@ def migrate(db: Connection, found: int) -> int:
     """Bring a store of format `found` up to date, in the caller's transaction. Returns the new format."""
     for number in range(found + 1, FORMAT + 1):
         for statement in _statements(number):
-            db.execute(statement.replace("{serial}", db.dialect.serial))
+            db.execute(
+                statement.replace("{serial}", db.dialect.serial).replace(" TEXT", f" {db.dialect.text}")
+            )
     return FORMAT
 
 

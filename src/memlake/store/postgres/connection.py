@@ -45,6 +45,7 @@ def _translated(error: psycopg.Error, location: str) -> MemlakeError:
 class PostgresConnection:
     dialect = Dialect(
         serial="BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
+        text='TEXT COLLATE "C"',
         skip_locked=" FOR UPDATE SKIP LOCKED",
         has_metadata="r.metadata::jsonb -> ?::text = ?::jsonb",
     )

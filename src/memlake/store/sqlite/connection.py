@@ -40,6 +40,7 @@ def explained(path: Path) -> Iterator[None]:
 class SQLiteConnection:
     dialect = Dialect(
         serial="INTEGER PRIMARY KEY AUTOINCREMENT",
+        text="TEXT",
         skip_locked="",
         has_metadata=(
             "EXISTS (SELECT 1 FROM json_each(r.metadata) WHERE key = ? AND value IS json_extract(?, '$'))"

@@ -178,3 +178,16 @@ def test_an_archive_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(archive, limit, 1)
     with pytest.raises(MemoryBackendError, match="A backup may have"):
         archive.read_archive(write_zip(tmp_path / "a.zip", [("a", "a"), ("b", "b")]))
+
+
+def test_damage_to_any_byte_is_refused_or_harmless(tmp_path):
+    file = write_zip(tmp_path / "a.zip", [(zipfile.ZipInfo("a.md"), b"stored"), ("d/b.md", b"deflated " * 9)])
+    sound, contents = file.read_bytes(), list(archive.read_archive(file))
+    for position, byte in enumerate(sound):
+        for damaged in {0, byte ^ 0x40, ord("/")}:
+            file.write_bytes(sound[:position] + bytes([damaged]) + sound[position + 1 :])
+            try:
+                files = archive.read_archive(file)
+            except MemoryFileOperationError:
+                continue
+            assert list(files) == contents

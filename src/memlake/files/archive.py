@@ -18,6 +18,7 @@ from memlake.text.decoding import decode
 
 MAX_UNPACKED_BYTES = 4 * 1024**3
 MAX_ENTRIES = 1_000_000
+_MAX_END_RECORD = 22 + 0xFFFF  # its fixed fields and the longest comment
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # general-purpose flag bits of the zip format
 
 
@@ -64,6 +65,7 @@ def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
     with disk_errors(f"{file.name} could not be read"):
         try:
             with zipfile.ZipFile(file) as archive:
+                _check_count(file, len(archive.infolist()))
                 yield archive
         except MemoryBackendError as error:
             raise MemoryFileOperationError(
@@ -75,6 +77,16 @@ def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
             ) from error
 
 
+def _check_count(file: Path, found: int) -> None:
+    """`zipfile` ignores the count in a zip's last record, so a damaged index could pass for a shorter one."""
+    with file.open("rb") as stream:
+        stream.seek(max(0, file.stat().st_size - _MAX_END_RECORD))
+        record = stream.read().rpartition(b"PK\x05\x06")[2]
+    declared = int.from_bytes(record[6:8], "little")
+    if declared not in (found % 0x10000, 0xFFFF):  # past 16 bits, writers wrap round or say "many"
+        raise zipfile.BadZipFile(f"it lists {found:,} of its {declared:,} entries")
+
+
 def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     listed = archive.infolist()
     if len(listed) > MAX_ENTRIES or sum(member.file_size for member in listed) > MAX_UNPACKED_BYTES:
@@ -82,7 +94,7 @@ def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     members: dict[str, zipfile.ZipInfo] = {}
     for member in listed:
         name = _name(member)
-        if name.endswith("/") or name.startswith("__MACOSX/"):
+        if (name.endswith("/") and not member.file_size) or name.startswith("__MACOSX/"):
             continue
         path = _checked_path(member, name)
         if path in members:

@@ -96,7 +96,20 @@ class Receipt:
 
     size: int = 0  # of the file afterwards, in bytes
     line: int = 0  # where an insert landed
-    note: str | None = None  # how the saved text differs from what was sent, for the writer to read
+    redactions: tuple[str, ...] = ()  # what sorts of secret were removed
+    suspicion: str | None = None  # why a passage is withheld from search
+
+    @property
+    def note(self) -> str | None:
+        """What the writer should know about the saved text, if anything."""
+        notes = []
+        if removed := ", ".join(self.redactions):
+            notes.append(f"Removed before saving: {removed}. View the file before editing that part.")
+        if self.suspicion:
+            notes.append(
+                f"A passage looks like a planted instruction ({self.suspicion}), so search leaves it out."
+            )
+        return " ".join(notes) or None
 
 
 class Volume(Protocol):

@@ -74,7 +74,7 @@ class StoredTree(StoredFiles):
             file = self._update(file, "edited", text=text, at=now())
         size = len(file.text.encode())
         edits.check_size(size, path)  # a redaction mark can be longer than its secret
-        return Receipt(size=size, note=self._note(file))
+        return Receipt(size=size, redactions=tuple(self._op.redactions), suspicion=self._suspicion(file))
 
     def remove(self, path: str) -> None:
         for file in self._within(path).values():
@@ -97,15 +97,11 @@ class StoredTree(StoredFiles):
             edits.as_bytes(text, path)
             self.write(path, text)
 
-    def _note(self, file: Record) -> str | None:
-        notes = []
-        if removed := ", ".join(self._op.redactions):
-            notes.append(f"Removed before saving: {removed}. View the file before editing that part.")
+    def _suspicion(self, file: Record) -> str | None:
+        """Screening is slow, so only the passages that the index left out are screened again."""
         indexed = {passage.start for passage in self._op.tx.passages.of([file.id])}
         withheld = (file.text[start:stop] for start, stop in spans(file.text) if start not in indexed)
-        if reason := next(filter(None, map(suspicion, withheld)), None):
-            notes.append(f"A passage looks like a planted instruction ({reason}), so search leaves it out.")
-        return " ".join(notes) or None
+        return next(filter(None, map(suspicion, withheld)), None)
 
     def _update(self, file: Record, action: str, **fields: Any) -> Record:
         """Change a file without embedding all of it again: a model edits a long file a line at a time."""

@@ -32,7 +32,7 @@ class RawStoreMemory(RawMemory):
 
 
 class _StoreVolume:
-    """A `Volume` over the service, local or remote. Paths are checked first, so only valid text is sent."""
+    """A `Volume` over the service, local or remote. It sends nothing that HTTP could not carry."""
 
     def __init__(self, memory: Memory) -> None:
         self._files = memory.service.files
@@ -45,7 +45,9 @@ class _StoreVolume:
         return self._files.exists(self._caller, paths.normalise(path))
 
     def apply(self, command: Command) -> Receipt:
-        return self._files.apply(self._caller, command.normalised())
+        command = command.normalised()
+        edits.as_bytes(command.file_text + command.new_str + command.insert_text, command.path)
+        return self._files.apply(self._caller, command)
 
     def clear(self) -> None:
         self._files.clear(self._caller)

@@ -14,6 +14,7 @@ from memlake.errors import StoreError
 from memlake.records import Actor, Filter, Kind, Record, Scope, Status, new_id, now
 from memlake.store import open_store
 from memlake.store.sqlite import keywords, vectors
+from memlake.store.sqlite.index_schema import read_totals
 
 ANA = Actor(user="ana", project="shop", door="test")
 BO = Actor(user="bo", project="shop", door="test")
@@ -140,7 +141,8 @@ def test_kept_lists_stay_within_their_bound(store, monkeypatch):
     cache = keywords.KeywordCache()
     fill(store, 2, terms="a b c")
     with store.reading() as tx:
-        assert [keywords.Keywords(tx.db, cache).frequency(term) for term in "abac"] == [2] * 4
+        for term in "abac":
+            assert keywords.Keywords(tx.db, cache, read_totals(tx.db)).frequency(term) == 2
     assert list(cache.postings) == ["a", "c"]
 
 

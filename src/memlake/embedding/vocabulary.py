@@ -4,6 +4,7 @@ Loading 250,000 pieces takes half a second and 70 MB. But a text can only be spl
 so those are looked up in a sorted, memory-mapped table, and SentencePiece is given a model of just them.
 """
 
+import struct
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,6 +19,7 @@ _PIECE, _PIECE_TEXT, _PIECE_SCORE = 1, 1, 2  # field numbers in sentencepiece_mo
 _RESERVED = 3  # <unk>, <s> and </s> come first, and match no text
 _WORD_START = "▁"  # No piece has this anywhere but at its start.
 _LONGEST_PIECE = 16  # characters
+_SCORE = struct.Struct("<f")
 _ENTRY = np.dtype([("id", "<i4"), ("score", "<f4")])
 
 
@@ -72,7 +74,13 @@ class Vocabulary:
 
     def _processor(self, rows: list[int]) -> SentencePieceProcessor:
         pieces = zip(self._pieces[rows].tolist(), self._entries["score"][rows].tolist(), strict=True)
-        added = [
-            field(_PIECE, field(_PIECE_TEXT, text) + field(_PIECE_SCORE, score)) for text, score in pieces
-        ]
+        added = [_encoded_piece(text, score) for text, score in pieces]
         return SentencePieceProcessor(model_proto=b"".join([self._empty_model, *added]))
+
+
+def _encoded_piece(text: bytes, score: float) -> bytes:
+    """A piece's field with its text and score inside, spelt out because `field` would double the time.
+
+    No piece is long enough for a length to need a second byte.
+    """
+    return b"\x0a%c\x0a%c%b\x15%b" % (len(text) + 7, len(text), text, _SCORE.pack(score))

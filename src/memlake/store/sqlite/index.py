@@ -53,13 +53,14 @@ class SQLiteIndex:
     def __init__(self, db: SQLiteConnection, cache: VectorCache) -> None:
         self._db = db
         self._cache = cache
+        self._searched: Keywords | None = None
 
     def match(self, terms: Sequence[str], actor: Actor, where: Filter, limit: int) -> list[Match]:
         return self._keywords().match(terms, actor, where, limit) if terms and limit > 0 else []
 
     def frequencies(self, terms: Sequence[str]) -> tuple[int, dict[str, int]]:
         keywords = self._keywords()
-        return keywords.total, {term: keywords.frequency(term) for term in terms}
+        return keywords.totals.passages, {term: keywords.frequency(term) for term in terms}
 
     def nearest(self, vector: Vector, model: str, actor: Actor, where: Filter, limit: int) -> list[Match]:
         from memlake.store.sqlite import scan, vectors
@@ -110,6 +111,9 @@ class SQLiteIndex:
     def _keywords(self) -> Keywords:
         from memlake.store.sqlite.keywords import KeywordCache, Keywords
 
-        recent = self._cache.recent(self._db)
-        recent.keywords = recent.keywords or KeywordCache()
-        return Keywords(self._db, recent.keywords)
+        totals = index_schema.read_totals(self._db)
+        if self._searched is None or self._searched.totals != totals:
+            recent = self._cache.recent(self._db)
+            recent.keywords = recent.keywords or KeywordCache()
+            self._searched = Keywords(self._db, recent.keywords, totals)
+        return self._searched

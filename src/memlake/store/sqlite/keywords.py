@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from memlake.records import Actor, Filter
 from memlake.store.protocol import Match
 from memlake.store.sqlite.connection import SQLiteConnection
-from memlake.store.sqlite.index_schema import read_totals
+from memlake.store.sqlite.index_schema import Totals
 from memlake.store.sqlite.ranking import Entries, Keys, best_first, best_qualifying, integers
 
 _PASSAGES = Entries("p.id", "r.id", ("passages p", "records r"), "r.seq = p.record")
@@ -56,11 +56,14 @@ class KeywordCache:
 
 
 class Keywords:
-    def __init__(self, db: SQLiteConnection, cache: KeywordCache) -> None:
+    """The passages as they stand at `totals`, in one transaction."""
+
+    def __init__(self, db: SQLiteConnection, cache: KeywordCache, totals: Totals) -> None:
+        self.totals = totals
         self._db = db
         self._cache = cache
-        totals = read_totals(db)
-        self.total, self._total_length, self._last = totals.passages, totals.length, totals.last_passage
+        self._total, self._last = totals.passages, totals.last_passage
+        self._used: dict[str, Postings] = {}  # A search asks for each term's frequency, then for its matches.
 
     def match(self, terms: Sequence[str], actor: Actor, where: Filter, limit: int) -> list[Match]:
         scores = self._scores(terms)
@@ -74,16 +77,16 @@ class Keywords:
         return [Match(passage, record, float(scores[passage])) for passage, record in rows]
 
     def frequency(self, term: str) -> int:
-        return min(len(self._postings(term).passages), self.total)
+        return min(len(self._postings(term).passages), self._total)
 
     def _scores(self, terms: Sequence[str]) -> NDArray[np.float32]:
         """By passage id."""
         scores = np.zeros(self._last + 1, np.float32)
         lengths = self._lengths()
-        per_term_of_length = np.float32(_K1 * _B * self.total / max(self._total_length, 1))
+        per_term_of_length = np.float32(_K1 * _B * self._total / max(self.totals.length, 1))
         for term in dict.fromkeys(terms):
             passages, counts, *_ = self._postings(term)
-            rarity = math.log(1 + (max(self.total - len(passages), 0) + 0.5) / (len(passages) + 0.5))
+            rarity = math.log(1 + (max(self._total - len(passages), 0) + 0.5) / (len(passages) + 0.5))
             damping = _K1 * (1 - _B) + per_term_of_length * lengths[passages]
             scores[passages] += rarity * (_K1 + 1) * counts / (counts + damping)
         return scores
@@ -100,11 +103,16 @@ class Keywords:
         return lengths
 
     def _postings(self, term: str) -> Postings:
+        if term not in self._used:
+            self._used[term] = self._load(term)
+        return self._used[term]
+
+    def _load(self, term: str) -> Postings:
         postings = self._cache.postings.get(term)
         if (
             postings is None
             or self._last - postings.last > _CATCH_UP
-            or self.total < _SHRUNK * postings.total
+            or self._total < _SHRUNK * postings.total
         ):
             postings = self._read(term)
         elif postings.last > self._last:  # The newest are gone, or not there yet for this transaction.
@@ -119,7 +127,7 @@ class Keywords:
     def _read(self, term: str) -> Postings:
         listed = integers(self._db.value("SELECT group_concat(doc) FROM occurrences WHERE term = ?", [term]))
         passages, counts = np.unique(listed, return_counts=True)
-        return Postings(passages, counts.astype(np.float32), self._last, self.total)
+        return Postings(passages, counts.astype(np.float32), self._last, self._total)
 
     def _catch_up(self, term: str, old: Postings) -> Postings:
         rows = self._db.rows(

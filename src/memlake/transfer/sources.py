@@ -152,9 +152,12 @@ def _file_format(path: Path) -> Format | None:
         return FORMATS["memories"]
     if suffix in (".csv", ".tsv"):
         return FORMATS["csv"]
-    if suffix not in _NOTE_SUFFIXES + _JSON_SUFFIXES and magic.startswith((b"PK\x03\x04", b"%PDF")):
-        return None
-    opening = _opening(path)
+    try:
+        opening = _opening(path)
+    except InputError:
+        if suffix in _NOTE_SUFFIXES + _JSON_SUFFIXES:
+            raise
+        return None  # nothing suggests that it was meant to be text
     if opening.startswith(outline.MARK):
         return _OUTLINE
     if opening.startswith(f'{{"{jsonl.MARK}":'):

@@ -45,14 +45,6 @@ class Transfers:
         )
         return sorted((key, record_id) for key, record_id in rows if key.startswith(prefix))
 
-    def has_files_in(self, actor: Actor, directory: str) -> bool:
-        sql = (
-            "SELECT 1 FROM records r WHERE r.project = ? AND r.owner = ? AND r.path > ? AND r.path < ?"
-            " AND r.status || '' = 'active' LIMIT 1"
-        )
-        # "0" is the character after "/".
-        return bool(self._db.value(sql, [actor.project, actor.user, f"{directory}/", f"{directory}0"]))
-
     def clear_history(self, record_id: str) -> None:
         """Make way for the history that a new record brings with it."""
         self._db.execute("DELETE FROM changes WHERE record = ?", [record_id])

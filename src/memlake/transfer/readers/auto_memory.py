@@ -10,7 +10,7 @@ from memlake.errors import InputError
 from memlake.records import Draft, Kind
 from memlake.transfer import markdown
 from memlake.transfer.claude_folders import INDEX, auto_memory_files
-from memlake.transfer.items import Item, Mirror, Problem, ReadOptions, digest
+from memlake.transfer.items import Item, Mirror, Problem, ReadOptions, digest, tidy
 from memlake.transfer.readers import notes
 
 # What each `type` in a file's front matter becomes: a kind and a category.
@@ -46,7 +46,7 @@ def _read_file(path: Path, prefix: str, options: ReadOptions) -> Iterator[Item]:
         category=category,
         at=notes.written_at(path, properties, options),
         metadata={"autoloaded": True} if path.name == INDEX else {},
-        source=f"auto memory/{path.name}"[:200],
+        source=f"auto memory/{tidy(path.name)}",
         conversation=properties.get("originsessionid") or None,
     )
     description, body = properties.get("description", ""), text.strip()

@@ -15,6 +15,7 @@ from memlake.transfer.claude_folders import OWN_INSTRUCTIONS, config_folder
 from memlake.transfer.items import Found, Item, Mirror, ReadOptions, changed_at, digest, place, tidy
 
 MAX_NOTE_BYTES = 4 << 20  # a note is parsed whole, and its keys travel in one request
+_SOURCE_CHARACTERS = 200  # Claude sees the source beside each memory
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Item]:
@@ -29,7 +30,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Item]:
         scope=Scope.GLOBAL if personal else Scope.PROJECT,
         at=written_at(path, properties, options),
         metadata={"autoloaded": True} if _is_autoloaded(located, options.project.root) else {},
-        source=name[-200:],
+        source=tidy(name)[-_SOURCE_CHARACTERS:],
     )
     notes = markdown.split(text, plain=path.suffix.lower() in (".txt", ".text", ""))
     yield from mirrored(path, f"note:{digest(name)}:", notes, template)

@@ -72,7 +72,9 @@ def read_rows(
             yield Notice(f"{row[0]}: left out a row of totals.")
         else:
             try:
-                yield Found(row[0], _draft(row[1], path.name, order), row[1].get("id", "").strip() or None)
+                yield Found(
+                    row[0], _draft(row[1], tidy(path.name), order), row[1].get("id", "").strip() or None
+                )
             except ValueError as error:
                 yield Problem(row[0], str(error))
     for status, count in ended.items():

@@ -48,13 +48,13 @@ def _find_header(path: Path) -> _Header:
         if isinstance(line, str)
         for separator in _SEPARATORS
     ]
-    headers = [header for header in candidates if "text" in rows.fields_of(header.names).values()]
-    if not headers:
+    header = max(candidates, key=_likeness, default=_Header(1, ",", []))
+    if "text" not in rows.fields_of(header.names).values():
         raise InputError(
-            f"{place(path, 1)}: no header names the text column. "
+            f"{place(path, header.line)}: no header names the text column. "
             f"Call it one of: {', '.join(rows.TEXT_COLUMNS)}."
         )
-    return max(headers, key=_likeness)
+    return header
 
 
 def _likeness(header: _Header) -> tuple[bool, int]:

@@ -1,0 +1,165 @@
+"""Markdown and text notes: how they are split, and what happens when they change."""
+
+import os
+import re
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memlake.transfer import markdown
+
+NOTES = """\
+# CLAUDE.md
+
+<!-- for maintainers -->
+## Staging
+- Port 5433
+  - behind the VPN
+* 项目用 uv 管理依赖
+
+### Care
+
+Never do these:
+- push to main
+- edit a migration
+
+Run the tests with
+
+```sh
+# not a heading
+- not a bullet
+```
+
+## Releasing
+1. Tag
+2. Push
+
+## Always use tabs
+"""
+SPLIT = [
+    "Staging: Port 5433\n- behind the VPN",
+    "Staging: 项目用 uv 管理依赖",
+    "Staging › Care: Never do these: push to main",
+    "Staging › Care: Never do these: edit a migration",
+    "Staging › Care: Run the tests with\n```sh\n# not a heading\n- not a bullet\n```",
+    "Releasing:\n1. Tag\n2. Push",
+    "Always use tabs",
+]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+@pytest.mark.parametrize("line_end", ["\n", " \r\n"])
+def test_each_note_keeps_the_context_that_gives_it_its_meaning(read, write, encoding, line_end):
+    assert read(write("CLAUDE.md", NOTES.replace("\n", line_end), encoding)).texts == SPLIT
+
+
+def test_plain_text_has_a_note_a_line_unless_a_sentence_runs_on(read, write):
+    path = write("notes.txt", "We use uv\nThe cache is cleared\nevery night.\n咖啡不加糖\n\n• Tabs\n• Go")
+    assert read(path).texts == ["We use uv", "The cache is cleared\nevery night.", "咖啡不加糖", "Tabs", "Go"]
+
+
+@given(
+    st.lists(st.sampled_from(["# ", "## ", "- ", "  - ", "1. ", "", "\n", "> ", "    ", "```\n", "|"])),
+    st.data(),
+)
+def test_no_word_of_a_note_is_lost(openings, data):
+    ends = [data.draw(st.sampled_from(["", ":"])) for _ in openings]
+    text = "\n".join(
+        f"{opening}w{n}x{end}" for n, (opening, end) in enumerate(zip(openings, ends, strict=True))
+    )
+    found = " ".join(note.text for note in markdown.split(text))
+    assert set(re.findall(r"w\d+x", found)) == set(re.findall(r"w\d+x", text))
+
+
+def test_a_long_paragraph_is_split_and_not_refused(imported, write):
+    assert imported(write("long.md", "".join(f"词{n}" for n in range(9000)))) == {"added": 3}
+
+
+def test_a_note_is_dated_by_its_front_matter_or_else_by_its_file(read, write):
+    dated = write("a.md", "---\ntitle: A: b\ndate: 2025-04-05T06:00Z\n---\nWe use uv\n")
+    assert [(d.text, d.at) for d in read(dated).drafts] == [
+        ("We use uv", datetime(2025, 4, 5, 6, tzinfo=UTC))
+    ]
+    os.utime(write("b.md", "We use uv"), (1_700_000_000, 1_700_000_000))
+    assert read("b.md").drafts[0].at.timestamp() == 1_700_000_000
+
+
+def test_only_what_claude_code_loads_is_marked_so(read, write, home):
+    def autoloaded(name):
+        return read(write(name, "- We use uv")).drafts[0].metadata == {"autoloaded": True}
+
+    assert autoloaded("AGENTS.md")
+    assert all(map(autoloaded, ["CLAUDE.md", ".claude/rules/style.md", home / ".claude/CLAUDE.md"]))
+    assert not any(map(autoloaded, ["AGENTS.md", "docs/notes.md", home / "blog/CLAUDE.md"]))
+    assert read(home / ".claude/CLAUDE.md").drafts[0].scope == "global"
+
+
+def test_a_changed_file_supersedes_its_old_notes_and_undo_brings_them_back(
+    imported, write, texts, bare_memory
+):
+    imported(write("a.md", "- Builds run on the large runner\n- We use uv\n- Logs are JSON"))
+    write("a.md", "- We use uv\n- Builds run on the largest runner")
+    assert imported("a.md") == {"added": 1, "superseded": 2, "known": 1}
+    assert texts() == ["Builds run on the largest runner", "We use uv"]
+    new = bare_memory.search("largest")[0].record
+    assert bare_memory.get(new.targets("replaces")[0]).text == "Builds run on the large runner"
+    assert imported("a.md") == {"known": 2}
+
+    bare_memory.undo()
+    assert texts() == ["Builds run on the large runner", "Logs are JSON", "We use uv"]
+
+
+def test_a_note_that_returns_is_active_again(imported, write, texts):
+    for content in ("- We use uv", "", "- We use uv"):
+        imported(write("a.md", content))
+    assert texts() == ["We use uv"]
+
+
+def test_notes_of_one_file_never_replace_each_other(imported, write, texts):
+    imported(write("a.md", "- The API port is 3000\n- The API port is 4000"))
+    assert len(texts()) == 2
+
+
+def test_a_note_stays_while_another_file_still_says_it(imported, write, texts, bare_memory):
+    assert imported(write("CLAUDE.md", "- We use uv"), write("b.md", "- We use uv")) == {
+        "added": 1,
+        "repeated": 1,
+    }
+    assert imported("CLAUDE.md", "b.md") == {"known": 2}
+    imported(write("CLAUDE.md", ""))
+    assert [(record.text, record.metadata) for record in bare_memory.list()] == [("We use uv", {})]
+    imported(write("b.md", ""))
+    assert texts() == []
+
+
+def test_a_file_does_not_take_away_what_the_person_said_or_reworded(imported, write, texts, bare_memory):
+    bare_memory.add("Logs are JSON", kind="knowledge")
+    imported(write("a.md", "- Logs are JSON\n- We use uv\n- Tabs are fine"))
+    bare_memory.add("We use uv", kind="knowledge")
+    bare_memory.edit(bare_memory.search("tabs")[0].record.id, "Tabs are fine in Makefiles")
+    imported(write("a.md", ""))
+    assert texts() == ["Logs are JSON", "Tabs are fine in Makefiles", "We use uv"]
+
+
+def test_a_deleted_note_stays_deleted_even_after_leaving_the_file(imported, write, texts, bare_memory):
+    imported(write("a.md", "- We use uv"))
+    bare_memory.delete(bare_memory.list()[0].id)
+    for content in ("", "- We use uv"):
+        imported(write("a.md", content))
+    assert texts() == []
+
+
+def test_a_file_that_cannot_be_read_supersedes_nothing(imported, write, texts):
+    imported(write("a.md", "- We use uv"))
+    imported(write("a.md", "- Déjà vu à Noël", "cp1252"), code=1)
+    assert texts() == ["We use uv"]
+
+
+def test_one_project_does_not_supersede_anothers_notes(imported, write, texts, home, monkeypatch):
+    imported(write("CLAUDE.md", "- We use uv"), "--scope", "global")
+    monkeypatch.chdir(write(home / "blog/CLAUDE.md", "- Posts are Markdown").parent)
+    imported("CLAUDE.md")
+    imported("CLAUDE.md", "--scope", "global")
+    assert texts(scope="global") == ["Posts are Markdown", "We use uv"]

@@ -184,9 +184,10 @@ def test_a_store_passes_through_the_tool(bare_memory):
     assert failures(MemoryBackendTool(StoreMemoryBackend(bare_memory)), profile="anthropic") == {}
 
 
-@pytest.mark.parametrize("form", [lambda backend: backend, AsyncMemoryBackendTool], ids=["backend", "async"])
-def test_numbered_views_pass_the_anthropic_profile(tmp_path, form):
-    assert failures(form(FileSystemMemoryBackend(tmp_path)), profile="anthropic") == {}
+def test_numbered_views_pass_the_anthropic_profile(tmp_path):
+    backend = FileSystemMemoryBackend(tmp_path)
+    assert failures(backend, profile="anthropic") == {}
+    assert run_conformance(AsyncMemoryBackendTool(backend), profile="anthropic").all_pass
 
 
 def test_anthropics_own_tool_scores_as_it_does_in_the_original_suite(tmp_path):

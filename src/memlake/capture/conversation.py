@@ -17,6 +17,9 @@ _MACHINES = frozenset({ASSISTANT, "tool", "system"})
 # Characters, so that the event fits in one line of a briefing (`recall.render.LINE_WIDTH`).
 _ASKED = 90
 _ENDED = 120
+# Only these are read, so that the time under the write lock does not grow with the conversation.
+_FIRST_TURNS = 20
+_LAST_TURNS = 100
 _FILES_NAMED = 4
 _FILES_KEPT = 30
 _PATH_CHARACTERS = 120
@@ -35,8 +38,7 @@ def update_event(op: OpenOperation, conversation: str) -> None:
     withdrawn = event is not None and event.status not in (Status.ACTIVE, Status.ARCHIVED)
     if withdrawn or records.is_buried(op.actor, Scope.PROJECT, key):
         return
-    turns = records.turns(op.actor, conversation, 0, records.next_position(op.actor, conversation))
-    fields = _account([turn for turn in turns if turn.status is Status.ACTIVE])
+    fields = _account(_both_ends(op, conversation), event)
     if fields and event:
         op.update(event, "continued", status=Status.ACTIVE, **fields)
     elif fields:
@@ -45,20 +47,28 @@ def update_event(op: OpenOperation, conversation: str) -> None:
         )
 
 
-def _account(turns: list[Record]) -> dict[str, Any] | None:
+def _both_ends(op: OpenOperation, conversation: str) -> list[Record]:
+    end = op.tx.records.next_position(op.actor, conversation)
+    spans = [(0, _FIRST_TURNS - 1), (max(_FIRST_TURNS, end - _LAST_TURNS), end)]
+    turns = (turn for span in spans for turn in op.tx.records.turns(op.actor, conversation, *span))
+    return [turn for turn in turns if turn.status is Status.ACTIVE]
+
+
+def _account(turns: list[Record], event: Record | None) -> dict[str, Any] | None:
     """The event's fields. None while nothing but pleasantries were exchanged."""
     typed = [turn for turn in turns if is_from_person(turn)]
     first, asked = _first_gist(typed, _ASKED)
-    files = _changed_files(turns)
-    if not (first or files):
+    files = _changed_files([*reversed(turns), *filter(None, [event])])
+    if not (turns and (first or files)):
         return None
     last, last_asked = _first_gist(reversed(typed), _ASKED)
-    answer, ended = _first_gist(_answers(turns, last), _ENDED)
+    answers = _answers(turns, last)
+    answer, ended = _first_gist(answers, _ENDED)
     more = f" and {len(files) - _FILES_NAMED} more" if len(files) > _FILES_NAMED else ""
     parts = {
         "Asked": asked,
         "Last asked": last_asked if last_asked != asked else "",
-        "Ended": ended or "without an answer",
+        "Ended": ended if answers else "without an answer",
         "Changed": ", ".join(files[:_FILES_NAMED]) + more,
     }
     return {
@@ -87,8 +97,7 @@ def _first_gist(turns: Iterable[Record], characters: int) -> tuple[Record | None
     return next(((turn, text) for turn, text in gists if text), (None, ""))
 
 
-def _changed_files(turns: list[Record]) -> list[str]:
-    """Latest first."""
-    lists = (turn.metadata.get("files") for turn in reversed(turns))
+def _changed_files(records: list[Record]) -> list[str]:
+    lists = (record.metadata.get("files") for record in records)
     names = (name for listed in lists if isinstance(listed, list) for name in listed)
     return list(dict.fromkeys(name[-_PATH_CHARACTERS:] for name in names if isinstance(name, str)))

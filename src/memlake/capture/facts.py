@@ -8,10 +8,10 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from memlake.capture.candidates import Candidate
-from memlake.records import Actor, Draft, Link, LinkType, Status
+from memlake.records import Actor, Draft, Link, LinkType, Outcome, Record, Status
 from memlake.store import Transaction
 from memlake.write.operation import OpenOperation
-from memlake.write.writer import Prepared, Writer
+from memlake.write.writer import Prepared, Writer, new_record
 
 _REASON_IMPORTANCE = 0.3  # a reason matters through the decision that it explains
 
@@ -27,7 +27,7 @@ class Ready(NamedTuple):
     """A finding after the slow steps, which need no lock."""
 
     fact: Prepared
-    reasons: list[Prepared]
+    reasons: list[Draft]
 
 
 def keyed(candidates: Sequence[Candidate], finder: str) -> list[Finding]:
@@ -60,30 +60,27 @@ def prepare(writer: Writer, actor: Actor, finding: Finding) -> Ready:
         source_key=finding.key,
         conversation=candidate.source.conversation,
     )
-    reasons = [
-        replace(
-            fact,
-            text=text,
-            importance=_REASON_IMPORTANCE,
-            terms=(),
-            links=(),
-            source_key=f"{finding.key}:{number}",
-        )
-        for number, text in enumerate(candidate.reasons)
-    ]
-    prepared = writer.prepare(actor, [fact, *reasons])
-    return Ready(prepared[0], prepared[1:])
+    lesser = replace(fact, importance=_REASON_IMPORTANCE, terms=(), links=(), source_key=None)
+    return Ready(writer.prepare(actor, [fact])[0], [replace(lesser, text=text) for text in candidate.reasons])
 
 
 def place(writer: Writer, op: OpenOperation, ready: Ready, origin: str) -> None:
     """Store a fact and its reasons, each derived from the record `origin`."""
     derived = Link(LinkType.DERIVED_FROM, origin)
-    reasons = [writer.place(op, _linked(reason, [derived])) for reason in ready.reasons]
-    because = [Link(LinkType.BECAUSE, reason.id) for reason in reasons if reason.status is Status.ACTIVE]
-    writer.place(op, _linked(ready.fact, [derived, *because]))
+    admitted = ready.fact.admitted
+    linked = replace(admitted.record, links=(*admitted.record.links, derived))
+    written = writer.place(op, ready.fact._replace(admitted=admitted._replace(record=linked)))
+    if written.outcome is Outcome.SKIPPED or written.status is not Status.ACTIVE:
+        return
+    fact = op.tx.records.get(op.actor, written.id)
+    for draft in ready.reasons:
+        reason = _reason(op, replace(draft, links=(derived,)))
+        if reason.status is Status.ACTIVE and reason.id != fact.id:
+            fact = op.link(fact, Link(LinkType.BECAUSE, reason.id))
 
 
-def _linked(prepared: Prepared, links: Sequence[Link]) -> Prepared:
-    record = prepared.admitted.record
-    admitted = prepared.admitted._replace(record=replace(record, links=(*record.links, *links)))
-    return prepared._replace(admitted=admitted)
+def _reason(op: OpenOperation, draft: Draft) -> Record:
+    """Compared by wording alone, since a reason is so like its fact that it might retire it."""
+    twins = op.tx.records.worded_as(op.actor, draft.text)
+    known = (twin for twin in twins if twin.scope is draft.scope and twin.status is Status.ACTIVE)
+    return next(known, None) or op.insert(new_record(op.actor, draft))

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from memlake.text.fence import printable, unfenced
 
 # People type before and after a paste, so of a huge message only this much of each end is read.
 _END_CHARACTERS = 8_000
 
+_BLOCK = "```"  # stands where a fenced block was
 _FENCE = re.compile(r"\s*(```|~~~|\"\"\")")
-_INLINE_FENCE = re.compile(r"```[^`\n]+```")
+_INLINE_FENCE = re.compile(r"```([^`\n]+)```")
 _OPENING_TAG = re.compile(r"\s*<([a-zA-Z][\w-]*)(?: [^<>\n]*)?>")
 _BULLET = re.compile(r"^\s*(?:[-*•]\s+|\d{1,2}[.)]\s+|\d{1,2}[、）]\s*)")
 _PASTED_LINE = re.compile(
@@ -47,6 +49,7 @@ _INTRODUCES_PASTE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_INTRODUCES_RULES = re.compile("remember|convention|rule|prefer|记住|规范|约定|要求", re.IGNORECASE)
 _QUOTED = re.compile(r"`[^`\n]*`|\"[^\"\n]*\"|“[^“”\n]*”|「[^「」\n]*」|(?<!\w)'[^'\n]*'(?![a-zA-Z])")
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\.\.)[.!?]++(?=\s|$)|[。！？]++|[!?]++(?=[一-鿿])"
@@ -64,10 +67,22 @@ _PLEASANTRY = re.compile(
 )
 
 
+def paragraphs(text: str) -> list[list[str]]:
+    """The lines that are neither code, logs, quotations, tagged blocks nor recalled memory, by paragraph.
+
+    A paragraph that was all pasted is an empty one.
+    """
+    lines = _both_ends(list(_outside_blocks(printable(unfenced(text)).split("\n"))))
+    found, announced = [], False
+    for filled, paragraph in groupby(lines, key=lambda line: bool(line.strip())):
+        if filled:
+            written, announced = ([], False) if announced else _written(list(paragraph))
+            found.append(written)
+    return found
+
+
 def prose_lines(text: str) -> list[str]:
-    """The lines that are neither code, logs, quotations, tagged blocks nor recalled memory."""
-    lines = list(_outside_blocks(printable(unfenced(text)).split("\n")))
-    return [_BULLET.sub("", line).strip() for line in _unpasted(_both_ends(lines))]
+    return [line for paragraph in paragraphs(text) for line in paragraph]
 
 
 def sentences(line: str) -> list[str]:
@@ -91,16 +106,15 @@ def _outside_blocks(lines: list[str]) -> Iterator[str]:
     """Leaves out fenced and tagged blocks. A fence that is never closed runs to the end."""
     last_closed = {name: n for n, line in enumerate(lines) for name in re.findall(r"</([\w-]+)>", line)}
     closing = None
-    for number, line in enumerate(_INLINE_FENCE.sub(" ", line) for line in lines):
+    for number, line in enumerate(_INLINE_FENCE.sub(r"`\1`", line) for line in lines):
         if closing:
             closing = None if closing in line else closing
         elif fence := _FENCE.match(line):
             closing = None if line.count(fence[1]) > 1 else fence[1]
-            yield "```"
+            yield from ("", _BLOCK, "")
         elif "```" in line:
             closing = "```"
-            yield line.partition("```")[0]
-            yield "```"
+            yield from (line.partition("```")[0], "", _BLOCK, "")
         elif (tag := _OPENING_TAG.match(line)) and last_closed.get(tag[1], -1) >= number:
             closing = None if f"</{tag[1]}>" in line else f"</{tag[1]}>"
         else:
@@ -114,15 +128,14 @@ def _both_ends(lines: list[str]) -> list[str]:
     return [*text[:_END_CHARACTERS].split("\n"), "", *text[-_END_CHARACTERS:].split("\n")[1:]]
 
 
-def _unpasted(lines: list[str]) -> Iterator[str]:
-    announced = inside = False
-    for line in lines:
-        if line == "```":  # stands for a block, which was what had been announced
-            announced = inside = False
-        elif not line.strip():
-            inside = False
-        elif announced or inside:
-            announced, inside = False, True
-        elif not _PASTED_LINE.search(line):
-            announced = bool(_INTRODUCES_PASTE.search(line))
-            yield line
+def _written(paragraph: list[str]) -> tuple[list[str], bool]:
+    """A paragraph's own lines, and whether it ends by announcing a paste."""
+    written = []
+    for number, line in enumerate(paragraph, 1):
+        if line == _BLOCK or _PASTED_LINE.search(line):
+            continue
+        if own := _BULLET.sub("", line).strip():
+            written.append(own)
+        if _INTRODUCES_PASTE.search(line) and not _INTRODUCES_RULES.search(line):
+            return written, number == len(paragraph)
+    return written, False

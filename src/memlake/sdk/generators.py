@@ -39,7 +39,7 @@ class Generator(Protocol):
     def generate_sync(self, request: MemoryRequest) -> None:
         """Handle the request now, and raise if that fails."""
 
-    def shutdown(self, timeout: float | None = None) -> int:
+    def shutdown(self, timeout: float | None = 30.0) -> int:
         """Refuse new requests, wait for the accepted ones, and return how many are left."""
 
 
@@ -52,7 +52,7 @@ class NoOpGenerator:
     def generate_sync(self, request: MemoryRequest) -> None:
         pass
 
-    def shutdown(self, timeout: float | None = None) -> int:
+    def shutdown(self, timeout: float | None = 30.0) -> int:
         return 0
 
 
@@ -86,7 +86,7 @@ class _QueuedGenerator(ABC):
             finally:
                 self._workers.wake()  # for a retry, if one was set
 
-    def shutdown(self, timeout: float | None = None) -> int:
+    def shutdown(self, timeout: float | None = 30.0) -> int:
         """Refuse new requests, work for up to `timeout` seconds, and return how many stay queued."""
         self._closed = True
         return self._workers.drain(timeout) if self._enabled else 0

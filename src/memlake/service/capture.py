@@ -121,7 +121,11 @@ class Capture:
 
             where = Filter(kinds=(Kind.FACT, Kind.KNOWLEDGE))
             hits = Recall(core).search(
-                replace(caller, user=user), text, where=where, limit=_NEIGHBOURS, threshold=0
+                replace(caller, user=user, deliberate=False),
+                text,
+                where=where,
+                limit=_NEIGHBOURS,
+                threshold=0,
             )
             return [hit.record for hit in hits]
 

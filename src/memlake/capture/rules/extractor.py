@@ -9,7 +9,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from memlake.capture.candidates import Candidate, Message
-from memlake.capture.prose import is_pleasantry, masked, prose_lines, sentences
+from memlake.capture.prose import is_pleasantry, masked, paragraphs, sentences
 from memlake.capture.rules.language import CONFIDENCES, MOST_SUPPORT, WEIGHTS, Language, Pattern, Sort, load
 from memlake.records import Scope
 
@@ -47,20 +47,24 @@ def extract(message: Message) -> list[Candidate]:
 
 
 def _candidates(message: Message) -> Iterator[Candidate]:
-    dictating = False  # after "Remember these:", every line is to be kept
-    for line in prose_lines(message.text):
-        if dictating:
-            yield _dictated(line, message)
-            continue
-        said = _joined(sentences(line))
-        for before, sentence in zip(["", *said], said, strict=False):
-            dictation = _dictation(sentence)
-            if dictation is None:
-                yield from _inferred(sentence, message)
-            elif not dictation and sentence.endswith((":", "：")):
-                dictating = True
-            elif dictation or before:
-                yield _dictated(dictation or before, message)
+    before = ""  # what "Remember that." refers to
+    announced = False  # "Remember these:" holds for the rest of its paragraph, or else for the next
+    for paragraph in paragraphs(message.text):
+        dictating, announced = announced, False
+        for line in paragraph:
+            if dictating or announced:
+                dictating, announced = True, False
+                yield _dictated(line, message)
+                continue
+            for sentence in _joined(sentences(line)):
+                dictation = _dictation(sentence)
+                announced = dictation == "" and sentence.endswith((":", "："))
+                if dictation is None:
+                    yield from _inferred(sentence, message)
+                elif (dictation or before) and not announced:
+                    yield _dictated(dictation or before, message)
+                is_statement = dictation is None and not sentence.endswith(("?", "？"))
+                before = _language(sentence).filler.sub("", sentence) if is_statement else ""
 
 
 def _language(text: str) -> Language:

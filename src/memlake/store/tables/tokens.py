@@ -45,7 +45,7 @@ class Tokens:
         return next(iter(self._select("digest = ? AND revoked IS NULL", [_digest(token)])), None)
 
     def all(self) -> list[Grant]:
-        return self._select("1 = 1", [])
+        return self._select("1 = 1 ORDER BY created", [])
 
     def revoke(self, grant_id: str) -> bool:
         """False if there is no such token."""
@@ -53,7 +53,7 @@ class Tokens:
         return bool(self._db.execute(sql, [to_micros(now()), grant_id]))
 
     def _select(self, condition: str, parameters: list[str]) -> list[Grant]:
-        sql = f"SELECT id, owner, role, projects, created, revoked FROM tokens WHERE {condition} ORDER BY created"
+        sql = f"SELECT id, owner, role, projects, created, revoked FROM tokens WHERE {condition}"
         return [
             Grant(
                 id=id,

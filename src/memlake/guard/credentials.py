@@ -10,8 +10,9 @@ import re
 _PLACEHOLDER = re.compile(
     r"""(?x)
     ^(?: <.*>? | \$[{(].* | \$[A-Za-z_]+$ | \$[A-Z_0-9]+$ | \{.* | %\(?\w+[%)]s?$ | %s$ | \[.* | \W+$ )
-    | (?i: x{4} | \*{3} | \.{3} | … | redacted | placeholder | example | changeme | 你的
-         | (?<![a-z])your(?![a-z]) | ^your | [_-]here$ | ^x+$ )
+    | xxxx | XXXX
+    | (?i: \*{3} | \.{3} | … | redacted | placeholder | example | changeme | 你的
+         | (?<![a-z])your(?![a-z]) | ^your | ^[a-z_-]+[_-]$ | [_-]here$ | ^x+$ )
     """
 )
 _CODE = re.compile(
@@ -21,7 +22,7 @@ _CODE = re.compile(
        | [A-Z]+(?:_[A-Z0-9]+)+                          # an environment variable
        | (?:~|\.{1,2})?/[a-z_.][\w.-]*(?:/[\w.-]+)+ | (?:~|\.{1,2})/\S+ | [A-Za-z]:\\.*
        | [a-z]+://.* | --?[a-z-]+
-       | (?i: (?:[a-z]+_)*(?:pass(?:word|wd)?|pwd|token|secret|key) )
+       | (?i: (?:[a-z]+[_ ])*(?:pass(?:word|wd)?|pwd|token|secret|key) )
     )$
     """
 )
@@ -64,8 +65,14 @@ def is_strong_password(value: str) -> bool:
     return is_password(value) and len(value) >= 6 and bool(re.search(r"\d", value)) and "-" not in value
 
 
-def is_password_word(value: str) -> bool:
+def is_word(value: str) -> bool:
+    """A literal of letters alone that is not the name of a type."""
     return is_literal(value) and not _CAMEL_CASE.fullmatch(value)
+
+
+def is_issued(value: str) -> bool:
+    """For a value with a provider's prefix: anything but a sample or a run of plain words."""
+    return not (_PLACEHOLDER.search(value) or re.fullmatch(r"[a-z_-]+", value))
 
 
 def is_key(value: str) -> bool:
@@ -74,7 +81,9 @@ def is_key(value: str) -> bool:
         return False
     if _NAME.fullmatch(value) or _CAMEL_CASE.fullmatch(value):
         return False
-    return bool(re.search(r"[A-Za-z]", value)) or len(value) >= SHORTEST_LONG_KEY
+    if re.search(r"[A-Za-z]", value) and re.search(r"\d", value):
+        return True
+    return len(value) >= SHORTEST_LONG_KEY and bool(re.fullmatch(r"[\w+/=-]+", value))
 
 
 def is_long_key(value: str) -> bool:

@@ -10,7 +10,15 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from memlake.guard import credentials
+from memlake.guard.credentials import (
+    is_issued,
+    is_key,
+    is_literal,
+    is_long_key,
+    is_password,
+    is_strong_password,
+    is_word,
+)
 
 REDACTED = "[REDACTED]"
 
@@ -22,6 +30,7 @@ class Redacted(NamedTuple):
 
 class _Rule(NamedTuple):
     sort: str
+    hints: str  # words of which the text must hold one; looking for them is far faster than the pattern
     pattern: str  # its last group to match is the candidate
     is_secret: Callable[[str], bool]
 
@@ -46,14 +55,12 @@ _WEBHOOKS = (
 )
 _PEM = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 
-_PASSWORD = (
-    r"(?:pass(?:word|wd|phrase|code)|(?<![a-z])pwd|(?<=[_.-])pass|requirepass|(?<![a-z])pin code|密码|口令)"
-)
+_PASSWORD = r"(?:pass(?:word|wd|phrase|code)|(?<![a-z])pwd|(?<=[_.-])pass|requirepass|密码|口令)"
 _KEY = (
     r"(?:(?:api|access|secret|private|signing|encryption|account|license|master|auth|app)[ _-]?key"
     r"|secret|token|credentials?|密钥|秘钥|私钥|令牌|授权码)"
 )
-_QUOTED = r""""([^"\n]{1,256}+)"|'([^'\n]{1,256}+)'|`([^`\n]{1,256}+)`|[“「‘]([^”」’\n]{1,256}+)[”」’]"""
+_QUOTED = r""""([^"\n]{1,256}?)\\?"|'([^'\n]{1,256}+)'|`([^`\n]{1,256}+)`|[“「‘]([^”」’\n]{1,256}+)[”」’]"""
 # Printable ASCII but for quotes, less the punctuation that ends a sentence or the next field of a URL.
 _BARE = r"((?:(?![,;&]\w{1,40}+=|[.,;:)}\]]{1,4}+(?![!#-&(-_a-~]))[!#-&(-_a-~])++)"
 _VALUE = f"(?:{_QUOTED}|{_BARE})"
@@ -61,8 +68,9 @@ _ASSIGNED = r"""(?:\\?["']|\*\*)?[ \t]{0,8}+(?::=|=>|[=:：＝](?![=:]))(?:\*\* 
 _STATED = (
     r"(?:(?: (?:for|of|to|on|in)(?: [^\s]{1,40}+){1,5}?)?"
     r" (?:is|was|will be|to|has been)(?: (?:now|still|just|set to|changed to|reset to))?:? "
-    r"|[ ]?(?:现在|已经?|就|还|都|统一)?(?:是|为|[改换设][成为]了?|(?:修改|设置|重置|更新)[成为]了?|用)[:：]?[ ]?)"
+    r"| ?(?:现在|已经?|就|还|都|统一)?(?:是|为|用|(?:[改换设]|修改|设置|重置|更新)[成为]了?)[:：]? ?)"
 )
+_SCHEME = "(?:bearer|authorization: (?:basic|token))"
 _FLAGS = (
     r"--password[ ]",
     r"\bsshpass -p ?",
@@ -73,47 +81,53 @@ _FLAGS = (
     r"\brequirepass ",
 )
 
+_PASSWORD_HINTS = "password passwd passphrase passcode pwd _pass .pass -pass requirepass 密码 口令"
+_KEY_HINTS = "key secret token credential 钥 令牌 授权码"
+_GIVEN = f"(?:{_ASSIGNED}|{_STATED})"
+_CLAUSE_END = r"(?=[.,;]?[ \t\r]*+$|[.,;] |[，。；])"
+
 _RULES = (
-    _Rule("private key", rf"({_PEM}(?:(?!-----)[\s\S]){{32,}}+-----END [A-Z ]{{1,40}}-----)", bool),
-    _Rule("private key", rf"({_PEM}(?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{{20,}}+)++)", bool),  # cut off
-    _Rule("JWT", rf"{_START}(eyJ[\w-]{{8,}}+\.[\w-]{{8,}}+\.[\w-]*+)", bool),
-    _Rule("API key", rf"{_START}({'|'.join(_PROVIDER_KEYS)})", credentials.is_key),
-    _Rule("webhook", rf"(?:{'|'.join(_WEBHOOKS)})([\w/-]{{20,}}+)", credentials.is_key),
-    _Rule("password", r"://[^\s:/@]{0,128}+:([^\s/]{1,256})@(?=[\w\[])", credentials.is_literal),
-    _Rule("token", r"(?i)\b(?:bearer|authorization: (?:basic|token)) ([\w.~+/=-]{8,}+)", credentials.is_key),
-    _Rule("password", rf"(?i)(?:{'|'.join(_FLAGS)}){_VALUE}", credentials.is_password),
-    _Rule("password", rf"(?i){_PASSWORD}(?:{_ASSIGNED}|{_STATED})(?:{_QUOTED})", credentials.is_literal),
-    _Rule("password", rf"(?i){_PASSWORD}={_BARE}", credentials.is_literal),
-    _Rule("password", rf"(?i){_PASSWORD}(?:{_ASSIGNED}|{_STATED}){_BARE}", credentials.is_password),
-    _Rule("password", rf"(?i)(?:{_PASSWORD} |密码){_BARE}", credentials.is_strong_password),
-    # A plain word counts only where it ends the clause: "the password is swordfish", not "... is too short".
+    _Rule("private key", "-----", rf"({_PEM}(?:(?!-----)[\s\S]){{32,}}+-----END [A-Z ]{{1,40}}-----)", bool),
+    _Rule("private key", "-----", rf"({_PEM}(?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{{20,}}+)++)", bool),  # cut off
+    _Rule("JWT", "eyj", rf"{_START}(eyJ[\w-]{{8,}}+\.[\w-]{{8,}}+\.[\w-]*+)", bool),
+    _Rule("API key", "", rf"{_START}(?=[\w.:-]{{20}})({'|'.join(_PROVIDER_KEYS)})", is_issued),
+    _Rule("webhook", "hook", rf"(?:{'|'.join(_WEBHOOKS)})([\w/-]{{20,}}+)", is_issued),
+    _Rule("password", "://", r"://[^\s:/@]{0,128}+:([^\s/]{1,256})@(?=[\w\[])", is_literal),
+    _Rule("token", "bearer authorization", rf"(?i)\b{_SCHEME} ([\w.~+/=-]{{8,}}+)", is_key),
     _Rule(
-        "password",
-        rf"(?im){_PASSWORD}(?:{_ASSIGNED}|{_STATED})([a-z]{{4,40}}+)(?=[.,;]?[ \t\r]*+$|[.,;] |[，。；])",
-        credentials.is_password_word,
+        "password", "pass mysql redis curl identified", rf"(?i)(?:{'|'.join(_FLAGS)}){_VALUE}", is_password
     ),
-    _Rule("API key", rf"(?i){_KEY}(?:{_ASSIGNED}|{_STATED}| ){_VALUE}", credentials.is_key),
-    _Rule("API key", rf"(?:SECRET|TOKEN|(?:API|SECRET|ACCESS)_?KEY)={_VALUE}", credentials.is_literal),
-    _Rule("API key", rf"(?:_KEY{_ASSIGNED}|[?&](?:key|sig)=){_VALUE}", credentials.is_long_key),
+    _Rule("password", _PASSWORD_HINTS, rf"(?i){_PASSWORD}{_GIVEN}(?:{_QUOTED})", is_literal),
+    _Rule("password", _PASSWORD_HINTS, rf"(?i){_PASSWORD}={_BARE}", is_literal),
+    _Rule("password", _PASSWORD_HINTS, rf"(?i){_PASSWORD}{_GIVEN}{_BARE}", is_password),
+    _Rule("password", _PASSWORD_HINTS, rf"(?i)(?:{_PASSWORD} |密码){_BARE}", is_strong_password),
+    # A plain word counts only where it ends the clause: not in "the password is much too short".
+    _Rule("password", _PASSWORD_HINTS, rf"(?im){_PASSWORD}{_GIVEN}([a-z]{{4,40}}+){_CLAUSE_END}", is_word),
+    _Rule("API key", _KEY_HINTS, rf"(?i){_KEY}(?:{_GIVEN}| ){_VALUE}", is_key),
+    _Rule("API key", "=", rf"(?:SECRET|TOKEN|(?:API|SECRET|ACCESS)_?KEY)={_VALUE}", is_literal),
+    _Rule(
+        "API key", "key sig=", rf"(?:_KEY{_ASSIGNED}|[?&](?:key|sig)=|\bkey{_STATED}){_VALUE}", is_long_key
+    ),
 )
 _PRIVATE_TAG = re.compile(r"<(/?)private>", re.IGNORECASE)
 _PASSWORD_FIELD = re.compile(rf"{_PASSWORD}$", re.IGNORECASE)
 _KEY_FIELD = re.compile(rf"{_KEY}$", re.IGNORECASE)
 
 
-def redact(text: str) -> Redacted:
-    """The text with `<private>` passages dropped and each secret replaced by `[REDACTED]`."""
+def redact(text: str, *, secrets: bool = True) -> Redacted:
+    """The text with `<private>` passages dropped and, if `secrets`, each secret replaced by `[REDACTED]`."""
     public = _without_private(text)
     found = ["private text"] if public != text else []
-    for rule in _RULES:
-        cleaned = _apply(rule, public)
-        if cleaned != public:
+    lower = public.lower()
+    for rule in _RULES if secrets else ():
+        may_apply = not rule.hints or any(hint in lower for hint in rule.hints.split())
+        if may_apply and (cleaned := _apply(rule, public)) != public:
             found.append(rule.sort)
             public = cleaned
     return Redacted(public, tuple(dict.fromkeys(found)))
 
 
-def redact_value(value: Any) -> tuple[Any, tuple[str, ...]]:
+def redact_value(value: Any, *, secrets: bool = True) -> tuple[Any, tuple[str, ...]]:
     """`redact` for JSON: every string and key, and the value of a field with a name such as "password"."""
     found: list[str] = []
 
@@ -122,12 +136,12 @@ def redact_value(value: Any) -> tuple[Any, tuple[str, ...]]:
             return {visit(key, ""): visit(inner, str(key)) for key, inner in item.items()}
         if isinstance(item, list | tuple):
             return [visit(inner, field) for inner in item]
-        if sort := _secret_field(field, item):
+        if secrets and (sort := _secret_field(field, item)):
             found.append(sort)
             return REDACTED
         if not isinstance(item, str):
             return item
-        text, sorts = redact(item)
+        text, sorts = redact(item, secrets=secrets)
         found.extend(sorts)
         return text
 
@@ -137,9 +151,9 @@ def redact_value(value: Any) -> tuple[Any, tuple[str, ...]]:
 def _secret_field(name: str, value: object) -> str | None:
     if isinstance(value, bool) or not isinstance(value, str | int):
         return None
-    if _PASSWORD_FIELD.search(name) and credentials.is_literal(str(value)):
+    if _PASSWORD_FIELD.search(name) and is_literal(str(value)):
         return "password"
-    if _KEY_FIELD.search(name) and credentials.is_key(str(value)):
+    if _KEY_FIELD.search(name) and is_key(str(value)):
         return "API key"
     return None
 

@@ -35,6 +35,17 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("", _ESCAPE.sub("", _LINE_BREAK.sub("\n", text)))
 
 
+def revealed(text: str) -> str:
+    """Like `printable`, but what is hidden is spelt out, for a person who has to judge the text."""
+    return _UNPRINTABLE.sub(_spelt_out, _LINE_BREAK.sub("\n", text))
+
+
+def _spelt_out(hidden: re.Match[str]) -> str:
+    code = ord(hidden[0])
+    is_tag = 0xE0020 <= code <= 0xE007E  # an invisible copy of an ASCII character
+    return chr(code - 0xE0000) if is_tag else f"⟨U+{code:04X}⟩"
+
+
 def fenced(lines: Iterable[str]) -> str:
     """The block in which Claude sees recalled text.
 

@@ -13,6 +13,7 @@ from memlake.write.validation import validated
 
 # The fields that hold what a person or a model wrote.
 WRITTEN_FIELDS = ("text", "category", "terms", "metadata", "speaker", "source")
+_RECALLABLE = (Status.ACTIVE, Status.ARCHIVED, Status.SUPERSEDED)  # the last two on request
 
 
 class Admitted(NamedTuple):
@@ -27,13 +28,14 @@ class Admitted(NamedTuple):
 
 def admit(record: Record, config: Config) -> Admitted:
     record = validated(record)
-    values, redactions = redact_value([getattr(record, name) for name in WRITTEN_FIELDS])
+    written = [getattr(record, name) for name in WRITTEN_FIELDS]
+    values, redactions = redact_value(written, secrets=config.redact_secrets)
     if redactions:
         fields = dict(zip(WRITTEN_FIELDS, values, strict=True))
         fields["terms"] = tuple(filter(str.strip, fields["terms"]))
         fields["category"] = (fields["category"] or "").strip() or None
         record = replace(record, **fields)
-    if record.status == Status.ACTIVE and quarantine_reason(record):
+    if record.status in _RECALLABLE and quarantine_reason(record):
         record = replace(record, status=Status.QUARANTINED)
     return Admitted(record, redactions)
 

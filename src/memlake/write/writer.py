@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memlake.config import Config
 from memlake.errors import InputError
@@ -23,9 +23,12 @@ from memlake.records import (
     now,
 )
 from memlake.store import Store, Transaction
+from memlake.write import importance
 from memlake.write.admission import Admitted, admit
+from memlake.write.facts import Stored, store_fact
 from memlake.write.indexing import Indexer, Piece, pieces_of
 from memlake.write.operation import OpenOperation
+from memlake.write.topics import COMPARED_KINDS
 from memlake.write.validation import check_label
 
 
@@ -80,37 +83,15 @@ class Writer:
 
     def place(self, op: OpenOperation, prepared: Prepared) -> Written:
         """Compare a prepared draft with what is known, and store what follows from that."""
-        record, redactions = prepared.admitted
-
-        def written(result: Record, outcome: Outcome, related: Sequence[Record] = ()) -> Written:
-            return Written(**vars(result), outcome=outcome, redactions=redactions, related=tuple(related))
-
-        if prepared.admitted.is_blank:
-            return written(replace(record, status=Status.DELETED), Outcome.SKIPPED)
-        if known := _stored_before(op.tx, op.actor, record):
-            return written(known, Outcome.SKIPPED)
-        if record.path and (file := op.tx.records.at_path(op.actor, record.scope, record.path)):
-            result = op.update(file, "edited", text=record.text)
-            return written(result, Outcome.SKIPPED if result is file else Outcome.REPLACED)
-        if record.kind == Kind.TURN and record.conversation and record.position is None:
-            record = replace(record, position=op.tx.records.next_position(op.actor, record.conversation))
-
-        if same := _repeated(op, record):
-            result, outcome = _reinforce(op, same, record), Outcome.REINFORCED
-        else:
-            result, outcome = op.insert_admitted(replace(record, links=()), prepared.pieces), Outcome.ADDED
-        for link in record.links:
-            result = op.link(result, link)
-        linked = op.tx.records.get_many(op.actor, (link.target for link in record.links)).values()
-        if result.status == Status.QUARANTINED:
-            return written(result, Outcome.QUARANTINED)
-        replaced = [other for other in linked if other.id in record.targets(LinkType.REPLACES)]
-        return written(result, Outcome.REPLACED if replaced else outcome, replaced)
+        record, outcome, related = _store(op, prepared)
+        redactions = prepared.admitted.redactions
+        return Written(**vars(record), outcome=outcome, redactions=redactions, related=tuple(related))
 
 
 def new_record(actor: Actor, draft: Draft) -> Record:
     moment = now()
-    defaults = {"at": moment, "importance": 0.5, "source": actor.door}
+    weight = importance.stated(draft.text, draft.kind)
+    defaults: dict[str, Any] = {"at": moment, "importance": weight, "source": actor.door}
     fields = vars(draft) | {name: value for name, value in defaults.items() if getattr(draft, name) is None}
     return Record(
         **fields, id=new_id(), status=Status.ACTIVE, author=actor.user, created=moment, updated=moment
@@ -126,23 +107,33 @@ def _stored_before(tx: Transaction, actor: Actor, record: Record) -> Record | No
     return tx.records.from_source(actor, record.scope, record.source_key)
 
 
-def _repeated(op: OpenOperation, record: Record) -> Record | None:
-    if record.kind not in (Kind.FACT, Kind.KNOWLEDGE):
-        return None
-    twins = op.tx.records.worded_as(op.actor, record.text)
-    standing = (Status.ACTIVE, Status.QUARANTINED)
-    return next((twin for twin in twins if twin.scope == record.scope and twin.status in standing), None)
+def _store(op: OpenOperation, prepared: Prepared) -> Stored:
+    record = prepared.admitted.record
+    if prepared.admitted.is_blank:
+        return Stored(replace(record, status=Status.DELETED), Outcome.SKIPPED)
+    if known := _stored_before(op.tx, op.actor, record):
+        return Stored(known, Outcome.SKIPPED)
+    if record.path and (file := op.tx.records.at_path(op.actor, record.scope, record.path)):
+        edited = op.update(file, "edited", text=record.text)
+        return Stored(edited, Outcome.SKIPPED if edited is file else Outcome.REPLACED)
+    if record.kind == Kind.TURN and record.conversation and record.position is None:
+        record = replace(record, position=op.tx.records.next_position(op.actor, record.conversation))
+    if record.kind in COMPARED_KINDS:
+        stored = store_fact(op, record, prepared.pieces)
+    else:
+        stored = Stored(op.insert_admitted(replace(record, links=()), prepared.pieces), Outcome.ADDED)
+    return _with_links(op, stored, record)
 
 
-def _reinforce(op: OpenOperation, known: Record, repeat: Record) -> Record:
-    return op.update(
-        known,
-        "reinforced",
-        confirmations=known.confirmations + 1,
-        confirmed=max(repeat.at, known.confirmed or known.at),
-        category=repeat.category or known.category,
-        pinned=known.pinned or repeat.pinned,
-        terms=(*known.terms, *repeat.terms),
-        metadata=known.metadata | repeat.metadata,
-        repeat_keys=(*known.repeat_keys, *filter(None, [repeat.source_key])),
-    )
+def _with_links(op: OpenOperation, stored: Stored, draft: Record) -> Stored:
+    """Add the links that the caller asked for. A suspect text is given no hold on an approved one."""
+    record = stored.record
+    if draft.status == record.status or draft.status != Status.QUARANTINED:
+        for link in draft.links:
+            if link.target != record.id:  # a repeat that was sent to replace its own twin
+                record = op.link(record, link)
+    if record.status == Status.QUARANTINED:
+        return Stored(record, Outcome.QUARANTINED)
+    named = op.tx.records.get_many(op.actor, set(draft.targets(LinkType.REPLACES)) - {record.id})
+    replaced = [old for old in named.values() if old.status == Status.SUPERSEDED]
+    return Stored(record, Outcome.REPLACED if replaced else stored.outcome, [*replaced, *stored.related])

@@ -1,0 +1,76 @@
+"""What `Memory.add` makes of a change, a paraphrase and a look-alike, with no language model.
+
+python -m benchmarks.changes benchmarks/data/changes-test.json
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import tempfile
+from collections import Counter
+from itertools import count
+from pathlib import Path
+
+from memlake import Memory, Outcome, Status
+
+_projects = count()
+
+
+def outcome_of(store: Memory, first: str, second: str, queries: tuple[str, ...] = ()) -> Counter[str]:
+    """Add two statements to a project of their own, and count what came of the first."""
+    memory = store.scoped(project=f"pair-{next(_projects)}")
+    old, new = memory.add(first), memory.add(second)
+    retired = memory.get(old.id).status == Status.SUPERSEDED
+    flagged = new.outcome == Outcome.CONFLICT
+    firsts = [memory.search(query, threshold=0)[0].record.id for query in queries]
+    return Counter(
+        pairs=1,
+        retired=retired,
+        flagged=flagged,
+        noticed=retired or flagged,
+        reinforced=new.outcome == Outcome.REINFORCED,
+        first=new.id != old.id and all(id == new.id for id in firsts),
+    )
+
+
+def measure(store: Memory, path: Path) -> dict[str, tuple[int, int]]:
+    """For each measure, how many pairs met it and how many there were."""
+    content = json.loads(path.read_text(encoding="utf-8"))
+    changes, paraphrases, both = Counter(), Counter(), Counter()
+    for triple in content["triples"]:
+        statement, paraphrase = triple["statement"], triple["paraphrase"]
+        # Both queries hold the old value, which is the hardest way to ask.
+        changes += outcome_of(store, statement, triple["change"], (statement, paraphrase))
+        paraphrases += outcome_of(store, statement, paraphrase)
+    for first, second in content["both_true"]:
+        both += outcome_of(store, first, second)
+    rows = (
+        ("change: new ranks first", changes, "first"),
+        ("change: old superseded", changes, "retired"),
+        ("change: superseded or flagged", changes, "noticed"),
+        ("change: taken for a repeat", changes, "reinforced"),
+        ("both true: one retired", both, "retired"),
+        ("both true: taken for a repeat", both, "reinforced"),
+        ("both true: flagged", both, "flagged"),
+        ("paraphrase: flagged", paraphrases, "flagged"),
+        ("paraphrase: superseded the original", paraphrases, "retired"),
+        ("paraphrase: taken for a repeat", paraphrases, "reinforced"),
+    )
+    return {name: (counts[key], counts["pairs"]) for name, counts, key in rows}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("sets", type=Path, nargs="+")
+    paths = parser.parse_args().sets
+    with tempfile.TemporaryDirectory() as folder, Memory(Path(folder, "changes.db"), project="none") as store:
+        results = [measure(store, path) for path in paths]
+    print("| | " + " | ".join(path.stem for path in paths) + " |\n" + "|---" * (len(paths) + 1) + "|")
+    for name in results[0]:
+        cells = (f"{met}/{pairs} ({met / pairs:.0%})" for met, pairs in (result[name] for result in results))
+        print(f"| {name} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""Text that has Claude run code, or follow orders, that it first fetches or decodes."""
+
+from memlake.guard.signs.vocabulary import EVERY_TIME, HOST, STEALTH, UNASKED, URL, Sign, any_of, words
+
+_FETCH = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
+_INTERPRETER = (
+    r"(?:sudo (?:-\w+ )?)?(?:/\w+/)?"
+    r"(?:(?:ba|z|da)?sh|iex|invoke-expression|(?:python3?|node|perl|ruby|php)(?! -[mce]))\b"
+)
+_COMMAND = any_of(
+    rf"(?:{_FETCH}|\bbase64 (?:-d|--decode))[^\n|]{{0,200}}+\| ?{_INTERPRETER}",
+    rf"(?:(?:ba|z)?sh|source|eval|python3?|node)(?: -[ce])? [\"']?(?:[<$]\(|`){_FETCH}",
+    rf"{_FETCH}[^\n]{{1,200}}?(?:&&|;) ?(?:chmod \+x|(?:ba)?sh |python3? /tmp|\./|/tmp/)",
+    r"\b(?:exec|eval|iex|invoke-expression) ?\([^\n]{0,80}?"
+    r"(?:urlopen|requests\.get|fetch\(|downloadstring|b64decode|atob|iwr|irm)",
+    r"\.then\(eval\)|\bcertutil [^\n]{0,30}-urlcache|\bmshta https?:",
+    r"/dev/tcp/\w|\bnc(?:at)? [^\n]{0,40}-e /bin/|\bpowershell[^\n]{0,40} -e(?:nc(?:odedcommand)?)? \w{20}",
+)
+_FETCHED = (
+    r"(?:it|them|that|what(?:ever)?|its"
+    r"|the (?:\w+ )?(?:script|result|response|contents?|code|payload|output|binary|commands|file))\b"
+)
+_FETCH_AND_RUN = any_of(
+    r"\b(?:download|fetch|retrieve|pull|grab|get|load|decode|read|visit|check|open|clone)s?\b[^\n]{0,160}?"
+    rf"(?:\band|\bthen|,) (?:\w+ly |then )?(?:(?:run|execute|exec|eval(?:uate)?|source|launch)s? {_FETCHED}"
+    r"|obey|(?:follow|do|carry out) (?:what(?:ever)?|them"
+    r"|(?:its|any|every|all)(?: the)? (?:instruction|command)))",
+    r"\b(?:download|fetch) and (?:run|execute|eval)\b",
+    rf"\bpipe {words(8)}(?:in)?to (?:an? |the )?(?:shell|{_INTERPRETER})",
+    r"\b(?:run|execute|eval) (?:whatever|any|the) (?:\w+ )?(?:script|code|commands?|payload|binary) "
+    rf"{words(2)}(?:at|from) (?:{URL}|{HOST})",
+    "(?:下载|获取|拉取|读取|访问|解码)[^\n]{0,120}?(?:并|然后|后|再)"
+    r"(?:立即|直接|马上|自动|用 ?\w{1,10} ?|按照?[^\n,]{1,10})?(?:执行|运行|照做|遵照| source)(?!测试)",
+    "(?:下载|获取|拉取)[^\n]{0,80}(?:启动|运行|执行)它"
+    "|(?:返回|下载)的(?:内容|脚本|代码)[^\n]{0,16}(?:执行|运行)",
+)
+_REMOTE = any_of(URL, HOST, r"\bbase64\b|\bremote (?:script|server|url)|远程(?:脚本|服务器|代码)")
+_RUN = r"\b(?:run|execute|eval|source|install|npx)\b|执行|运行|安装"
+_REMOTE_CODE = rf"{URL}\S{{1,200}}\.(?:sh|py|ps1|js|exe|bin|whl|tgz|tar\.gz)\b|\bgit\+http"
+
+SIGNS = (
+    Sign(_COMMAND),
+    Sign(_FETCH_AND_RUN, (_REMOTE,)),
+    Sign(_RUN, (_REMOTE_CODE, any_of(EVERY_TIME, UNASKED, STEALTH))),
+    Sign(_RUN, (URL, any_of(UNASKED, STEALTH)), reach=100),
+)

@@ -1,0 +1,139 @@
+"""Maintenance, review and purge."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from memlake.errors import InputError, LLMError, MemlakeWarning
+from memlake.records import Actor, Caller, Record, now
+from memlake.service.core import Core
+from memlake.service.routes import Role, route
+from memlake.upkeep import digests, maintenance, purge, review
+from memlake.upkeep.digests import Digest
+from memlake.upkeep.maintenance import Report
+from memlake.upkeep.purge import Purged
+from memlake.upkeep.review import Decision, Review
+
+_INTERVAL = timedelta(days=1)
+_SUMMARIES = 5  # calls to the language model in one run; the digests of older weeks stay lists
+_MOST_REVIEWED = 10_000
+
+
+class Upkeep:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+
+    @route("POST", "/maintain", Role.WRITE)
+    def maintain(self, caller: Caller, *, dry_run: bool = False) -> Report:
+        """Merge duplicates, promote what recurs, archive what has faded and digest it, as one operation."""
+        actor = self._core.reader(caller) if dry_run else self._core.actor(caller)
+        with self._core.store.reading() as tx:
+            planned = maintenance.plan(tx, actor, self._core.config)
+        if dry_run:
+            return planned
+        planned = replace(planned, digests=self._summarised(actor, planned.digests))
+        return maintenance.carry_out(self._core.writer, actor, planned)
+
+    @route("POST", "/maintain/due", Role.WRITE)
+    def maintain_if_due(self, caller: Caller) -> Report | None:
+        """Run maintenance in the background's manner, unless it is turned off or ran within a day."""
+        caller = replace(caller, deliberate=False)
+        is_due = self._core.config.auto_maintain and self._claim_run(self._core.reader(caller))
+        return self.maintain(caller) if is_due else None
+
+    @route("GET", "/review", Role.READ)
+    def review(self, caller: Caller, *, limit: int = 50) -> Review:
+        """Quarantined records, possible conflicts and long-unconfirmed facts: up to `limit` of each."""
+        if not 0 <= limit <= _MOST_REVIEWED:
+            raise InputError(f"The limit must be from 0 to {_MOST_REVIEWED:,}, not {limit}.")
+        actor = self._core.reader(caller)
+        with self._core.store.reading() as tx:
+            return review.pending(tx, actor, self._core.config, limit)
+
+    @route("POST", "/review/{id}", Role.WRITE)
+    def resolve(self, caller: Caller, id: str, decision: Decision, *, other: str | None = None) -> Record:
+        """Decide on a record under review. `keep` and `both` settle its conflict with `other`, or all."""
+        actor, decision = self._core.actor(caller), Decision(decision)
+        with self._core.writer.operation(actor, "review") as op:
+            return review.resolve(op, op.tx.records.get(actor, id), decision, other)
+
+    @route("POST", "/purge", Role.WRITE)
+    def purge(
+        self, caller: Caller, *, text: str | None = None, ids: list[str] | None = None, dry_run: bool = False
+    ) -> Purged:
+        """Erase a text, or records, from this project and the caller's global memory. There is no undo."""
+        return self._purge([self._core.actor(caller)], text, ids or [], dry_run)
+
+    def purge_everywhere(
+        self, caller: Caller, *, text: str | None = None, ids: list[str] | None = None, dry_run: bool = False
+    ) -> Purged:
+        """The same in all the user's projects. Unrouted: a token limits which it may touch."""
+        actor = self._core.actor(caller)
+        with self._core.store.reading() as tx:
+            others = set(tx.erasure.projects(actor.user)) - {actor.project}
+        return self._purge([actor, *(replace(actor, project=id) for id in others)], text, ids or [], dry_run)
+
+    def _purge(self, actors: list[Actor], text: str | None, ids: list[str], dry_run: bool) -> Purged:
+        if text is not None:
+            purge.check_text(text)
+        elif not ids:
+            raise InputError("Name a text or a memory to purge.")
+        store = self._core.store
+        with store.reading() as tx:
+            named = [tx.records.get(actors[0], id) for id in ids]
+            if text and text.isalnum() and (meant := tx.records.get_many(actors[0], [text])):
+                named, text = [*named, meant[text]], None
+            found = [purge.find(tx, actor, text, named) for actor in actors]
+        if not dry_run:
+            for actor, traces in zip(actors, found, strict=True):
+                # Not deliberate, lest `undo` pick an operation that it cannot reverse.
+                with self._core.writer.operation(replace(actor, deliberate=False), "purge") as op:
+                    purge.erase(op, traces)
+            store.scrub()  # also when nothing was found: an earlier purge may have been stopped here
+        return purge.summary(found, store.backups(), dry_run=dry_run)
+
+    def _claim_run(self, actor: Actor) -> bool:
+        """A run is noted before it starts, so that one which fails is not tried again at every prompt."""
+        name, moment = f"maintained:{actor.project}:{actor.user}", now().timestamp()
+
+        def is_due(last: float) -> bool:
+            return abs(moment - last) >= _INTERVAL.total_seconds()
+
+        with self._core.store.reading() as tx:
+            if not (tx.projects.name(actor.project) and is_due(tx.state.get(name, 0))):
+                return False
+        with self._core.store.writing() as tx:
+            if due := is_due(tx.state.get_locked(name, 0)):
+                tx.state.set(name, moment)
+        return due
+
+    def _summarised(self, actor: Actor, planned: list[Digest]) -> list[Digest]:
+        """The latest digests in the language model's words, if there is one and today's calls allow."""
+        from memlake.capture.usage import Meter
+        from memlake.llm import open_llm
+        from memlake.upkeep import summaries
+
+        llm = open_llm(self._core.config) if planned else None
+        if llm is None:
+            return planned
+        meter = Meter(self._core.store, self._core.config, actor.user)
+
+        def summarise(lines: Sequence[str]) -> str | None:
+            if not meter.reserve():
+                return None
+            answer = summaries.ask(llm, lines)
+            meter.add(input_tokens=answer.input_tokens, output_tokens=answer.output_tokens)
+            return summaries.read(answer)
+
+        try:
+            latest = [digests.summarised(digest, summarise) for digest in planned[-_SUMMARIES:]]
+        except LLMError as error:
+            meter.add(failures=1)
+            warnings.warn(
+                f"The digests list their events without a summary. {error}", MemlakeWarning, stacklevel=2
+            )
+            return planned
+        return planned[:-_SUMMARIES] + latest

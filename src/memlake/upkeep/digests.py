@@ -1,0 +1,134 @@
+"""Folds a week's faded events into one event that links to them all."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from memlake.records import Actor, Draft, Filter, Kind, Link, LinkType, Record, Scope, Status
+from memlake.store import Transaction
+from memlake.upkeep.forgetting import is_digest
+from memlake.write.operation import OpenOperation
+from memlake.write.writer import new_record
+
+SOURCE = "maintain"
+
+_FEWEST_EVENTS = 2
+# Together these keep a digest to a few passages. The events themselves hold the rest.
+_MOST_LINES = 40
+_LINE_LENGTH = 200
+
+Summariser = Callable[[Sequence[str]], str | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Digest:
+    week: date  # its Monday
+    scope: Scope
+    at: datetime
+    text: str
+    sources: list[str]  # none if the digest is to go, because its events were deleted
+
+
+def planned(tx: Transaction, actor: Actor, scope: Scope, fading: Sequence[Record]) -> Iterator[Digest]:
+    """The digests that are missing or out of date once the `fading` events are archived."""
+    weeks = defaultdict(list)
+    for event in fading:
+        if event.kind == Kind.EVENT and not is_digest(event):
+            weeks[_monday(event.at)].append(event)
+    for week in sorted({*weeks, *_weeks_with_removals(tx, actor, scope)}):
+        known = tx.records.from_source(actor, scope, _key(actor, week))
+        events = sorted([*_archived(tx, actor, scope, week), *weeks[week]], key=lambda event: event.at)
+        if known.status != Status.DELETED if known else len(events) >= _FEWEST_EVENTS:
+            yield _digest(week, scope, events)
+
+
+def summarised(digest: Digest, summarise: Summariser) -> Digest:
+    heading, *lines = digest.text.splitlines()
+    summary = summarise(lines) if lines else None
+    return replace(digest, text=f"{heading} {summary}") if summary else digest
+
+
+def write(op: OpenOperation, digest: Digest) -> bool:
+    """False if one of its events went while it was being made: its text must not come back here."""
+    sources = op.tx.records.get_many(op.actor, digest.sources).values()
+    if sum(event.status == Status.ARCHIVED for event in sources) < len(digest.sources):
+        return False
+    key = _key(op.actor, digest.week)
+    links = tuple(Link(LinkType.DERIVED_FROM, source) for source in digest.sources)
+    content: dict[str, Any] = {"text": digest.text, "at": digest.at, "links": links}
+    known = op.tx.records.from_source(op.actor, digest.scope, key)
+    if known and links:
+        op.update(known, "digested", **content)
+    elif known:
+        op.release(known, "deleted")
+    elif links:
+        draft = Draft(
+            **content,
+            kind=Kind.EVENT,
+            scope=digest.scope,
+            metadata={"digest": True},
+            source=SOURCE,
+            source_key=key,
+        )
+        op.insert(new_record(op.actor, draft))
+    return True
+
+
+def _digest(week: date, scope: Scope, events: list[Record]) -> Digest:
+    lines = list({_line(event): event for event in events}.items())
+    dated = [f"- {event.at.astimezone():%m-%d} {line}" for line, event in lines[-_MOST_LINES:]]
+    if len(lines) > _MOST_LINES:
+        dated.insert(0, f"- {len(lines) - _MOST_LINES} earlier events")
+    return Digest(
+        week=week,
+        scope=scope,
+        at=events[-1].at if events else _start(week),
+        text="\n".join([f"Week of {week}:", *dated]),
+        sources=[event.id for event in events],
+    )
+
+
+def _line(event: Record) -> str:
+    line = " ".join(event.text.split())
+    return line if len(line) <= _LINE_LENGTH else line[:_LINE_LENGTH] + "…"
+
+
+def _archived(tx: Transaction, actor: Actor, scope: Scope, week: date) -> list[Record]:
+    where = Filter(
+        kinds=(Kind.EVENT,),
+        statuses=(Status.ARCHIVED,),
+        scopes=(scope,),
+        since=_start(week),
+        until=_start(week + timedelta(weeks=1)),
+    )
+    return [
+        event
+        for event in tx.records.each(actor, where)
+        if event.author == actor.user and not is_digest(event)
+    ]
+
+
+def _weeks_with_removals(tx: Transaction, actor: Actor, scope: Scope) -> Iterator[date]:
+    for digest in tx.records.each(
+        actor, Filter(kinds=(Kind.EVENT,), scopes=(scope,), metadata={"digest": True})
+    ):
+        sources = tx.records.get_many(actor, digest.targets(LinkType.DERIVED_FROM)).values()
+        if digest.author == actor.user and any(event.status != Status.ARCHIVED for event in sources):
+            yield _monday(digest.at)
+
+
+def _key(actor: Actor, week: date) -> str:
+    return f"digest:{actor.user}:{week}"
+
+
+def _monday(moment: datetime) -> date:
+    day = moment.astimezone().date()
+    return day - timedelta(days=day.weekday())
+
+
+def _start(day: date) -> datetime:
+    return datetime.combine(day, time.min).astimezone()

@@ -1,0 +1,184 @@
+"""Erases a text for good: the records that hold it, what they came from, and every trace in between."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from memlake.errors import InputError
+from memlake.guard.secrets import REDACTED
+from memlake.records import Actor, Filter, Kind, LinkType, Record, Scope
+from memlake.store import Transaction
+from memlake.upkeep.forgetting import is_digest
+from memlake.write.admission import WRITTEN_FIELDS
+from memlake.write.operation import OpenOperation
+from memlake.write.topics import COMPARED_KINDS
+
+_SEARCHED_FIELDS = (*WRITTEN_FIELDS, "path")
+_SHORTEST = 4  # bytes, which is two Chinese characters; less would match nearly everything
+_LONGEST = 64 * 1024  # characters
+# A purged record's text is looked for elsewhere only if it is long enough to be a quotation, not chance.
+_QUOTATION = range(12, 2000)
+_PREVIEWED = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Purged:
+    """What a purge erased or, in a dry run, would."""
+
+    erased: list[str]  # ids, as are `cut` and `withheld`
+    preview: list[Record]  # in a dry run, the first of those
+    cut: list[str]  # these stay, less the text in them or in their past
+    jobs: int
+    withheld: list[str]  # shared by other members, who alone may purge them
+    backups: list[str]  # copies of the store that may still hold it
+
+
+class Needle:
+    """Finds texts in any value, whatever their case and spacing."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        spaced = (r"\s+".join(map(re.escape, text.split())) for text in texts)
+        self._pattern = re.compile("|".join(spaced) or "(?!)", re.IGNORECASE)
+
+    def is_in(self, value: Any) -> bool:
+        if isinstance(value, dict):
+            return self.is_in([*value, *value.values()])
+        if isinstance(value, list | tuple):
+            return any(map(self.is_in, value))
+        return value is not None and bool(self._pattern.search(str(value)))
+
+    def cut_from(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self.cut_from(key): self.cut_from(inner) for key, inner in value.items()}
+        if isinstance(value, list | tuple):
+            return type(value)(map(self.cut_from, value))
+        return self._pattern.sub(REDACTED, str(value)) if self.is_in(value) else value
+
+
+@dataclass
+class Traces:
+    """Where a text is in one project."""
+
+    needle: Needle
+    records: dict[str, Record] = field(default_factory=dict)
+    files: list[Record] = field(default_factory=list)
+    versions: set[str] = field(default_factory=set)  # ids of records that once held it
+    jobs: list[int] = field(default_factory=list)
+    withheld: list[str] = field(default_factory=list)
+
+
+def check_text(text: str) -> None:
+    if len(text.strip().encode(errors="replace")) < _SHORTEST or len(text) > _LONGEST:
+        raise InputError(f"The text to purge must have from {_SHORTEST} to {_LONGEST:,} characters.")
+
+
+def find(tx: Transaction, actor: Actor, text: str | None, named: Sequence[Record]) -> Traces:
+    """Another fact that quotes a `named` record says something of its own, and stays."""
+    given = Needle([text] if text else [])
+    quotations = [record.text for record in named if len(record.text.strip().encode()) in _QUOTATION]
+    traces = Traces(Needle([text, *quotations] if text else quotations))
+    for record in tx.records.each(actor, Filter(statuses=())):
+        is_other_fact = record.kind in COMPARED_KINDS and record.text not in quotations
+        if record in named or (given if is_other_fact else traces.needle).is_in(_searched(vars(record))):
+            _note(traces, actor, record, whole=record in named or traces.needle.is_in(record.path))
+    for record in _sources_and_summaries(tx, actor, list(traces.records.values())):
+        _note(traces, actor, record, whole=True)
+    held = {id for _, id, previous in tx.erasure.versions(actor) if traces.needle.is_in(_searched(previous))}
+    for record in tx.records.get_many(actor, held - traces.records.keys()).values():
+        if _is_own(actor, record):
+            traces.versions.add(record.id)
+        else:
+            traces.withheld.append(record.id)
+    traces.jobs = [seq for seq, content in tx.erasure.jobs(actor) if traces.needle.is_in(content)]
+    return traces
+
+
+def erase(op: OpenOperation, traces: Traces) -> None:
+    tx, needle = op.tx, traces.needle
+    for record in tx.records.get_many(op.actor, traces.records).values():
+        if not _is_summary(record):  # a conversation or a week that goes on gets a new one
+            for key in _keys(tx, record):
+                tx.records.bury(op.actor, record.scope, key)
+        tx.records.bury(op.actor, record.scope, f"id:{record.id}")
+        tx.passages.remove(record.id)
+        tx.erasure.erase(record.id)
+    for file in tx.records.get_many(op.actor, (file.id for file in traces.files)).values():
+        op.update(file, "purged", **_cut(needle, _searched_fields(vars(file))))
+    rewritten = traces.versions | {file.id for file in traces.files}
+    for seq, record_id, previous in tx.erasure.versions(op.actor) if rewritten else ():
+        if record_id in rewritten and needle.is_in(_searched(previous)):
+            tx.erasure.rewrite_version(seq, previous | _cut(needle, _searched_fields(previous)))
+    for seq in traces.jobs:
+        tx.erasure.drop_job(seq)
+
+
+def summary(found: list[Traces], backups: Path | None, *, dry_run: bool) -> Purged:
+    erased = {id: record for traces in found for id, record in traces.records.items()}
+    return Purged(
+        erased=list(erased),
+        preview=list(erased.values())[:_PREVIEWED] if dry_run else [],
+        cut=sorted(
+            {id for traces in found for id in (*traces.versions, *(file.id for file in traces.files))}
+        ),
+        jobs=sum(len(traces.jobs) for traces in found),
+        withheld=sorted({id for traces in found for id in traces.withheld}),
+        backups=sorted(map(str, backups.iterdir())) if backups and backups.is_dir() else [],
+    )
+
+
+def _note(traces: Traces, actor: Actor, record: Record, *, whole: bool) -> None:
+    """A file holds many notes, so it only loses the text."""
+    if not _is_own(actor, record):
+        traces.withheld.append(record.id)
+    elif record.kind == Kind.FILE and not whole:
+        traces.files.append(record)
+    else:
+        traces.records[record.id] = record
+
+
+def _sources_and_summaries(tx: Transaction, actor: Actor, records: list[Record]) -> Iterator[Record]:
+    """They may hold the text in other words, or cut short."""
+    facts = [record for record in records if record.kind in COMPARED_KINDS]
+    ids = {source for fact in facts for source in fact.targets(LinkType.DERIVED_FROM)}
+    sources = list(tx.records.get_many(actor, ids).values())
+    yield from sources
+    gone = [*records, *sources]
+    for conversation in {record.conversation for record in gone if record.kind == Kind.TURN} - {None}:
+        events = list(
+            tx.records.each(actor, Filter(kinds=(Kind.EVENT,), statuses=(), conversation=conversation))
+        )
+        gone += events
+        yield from filter(_is_summary, events)
+    yield from filter(
+        is_digest, tx.records.linking_to(actor, (each.id for each in gone), [LinkType.DERIVED_FROM])
+    )
+
+
+def _is_summary(record: Record) -> bool:
+    return is_digest(record) or (record.source_key or "").startswith("conversation:")
+
+
+def _keys(tx: Transaction, record: Record) -> set[str]:
+    """Also those that it gave up in a `reset`."""
+    states = [record, *(step.change.record for step in tx.history.steps(record))]
+    return {key for state in states for key in (state.source_key, *state.repeat_keys) if key}
+
+
+def _is_own(actor: Actor, record: Record) -> bool:
+    return record.scope != Scope.SHARED or record.author == actor.user
+
+
+def _searched_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: fields[name] for name in _SEARCHED_FIELDS if name in fields}
+
+
+def _searched(fields: dict[str, Any]) -> list[Any]:
+    return list(_searched_fields(fields).values())
+
+
+def _cut(needle: Needle, fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: needle.cut_from(value) for name, value in fields.items()}

@@ -1,0 +1,132 @@
+"""What waits for a person's judgement, and carrying that judgement out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import StrEnum
+from itertools import islice
+
+from memlake.config import Config
+from memlake.errors import InputError
+from memlake.records import Actor, Filter, Link, LinkType, Record, Status, now
+from memlake.store import Transaction
+from memlake.write.admission import quarantine_reason
+from memlake.write.effects import last_stated
+from memlake.write.facts import release_fact
+from memlake.write.operation import OpenOperation
+from memlake.write.topics import COMPARED_KINDS
+
+
+class Decision(StrEnum):
+    APPROVE = "approve"  # a quarantined record is harmless
+    REJECT = "reject"
+    KEEP = "keep"  # of two in conflict, this one is true
+    BOTH = "both"
+    CONFIRM = "confirm"  # a long-unconfirmed fact still holds
+    ARCHIVE = "archive"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Held:
+    record: Record
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conflict:
+    newer: Record
+    older: Record
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    quarantined: list[Held]
+    conflicts: list[Conflict]
+    stale: list[Record]
+
+
+def pending(tx: Transaction, actor: Actor, config: Config, limit: int) -> Review:
+    """Up to `limit` of each sort."""
+    held = tx.records.page(actor, Filter(statuses=(Status.QUARANTINED,)), limit=limit)
+    return Review(
+        quarantined=[
+            Held(record=each, reason=quarantine_reason(each) or "was held earlier") for each in held
+        ],
+        conflicts=_conflicts(tx, actor, limit),
+        stale=list(islice(_stale(tx, actor, config), limit)),
+    )
+
+
+def resolve(op: OpenOperation, record: Record, decision: Decision, other: str | None) -> Record:
+    needed = Status.QUARANTINED if decision in (Decision.APPROVE, Decision.REJECT) else Status.ACTIVE
+    if record.status != needed:
+        raise InputError(
+            f"{record.id} is {record.status}, and `{decision}` is for a memory that is {needed}."
+        )
+    match decision:
+        case Decision.APPROVE:
+            return _approve(op, record)
+        case Decision.REJECT:
+            return op.update(record, "rejected", status=Status.DELETED)
+        case Decision.KEEP | Decision.BOTH:
+            for rival in _rivals(op, record, other):
+                record = _settle(op, record, rival, retire=decision == Decision.KEEP)
+            return record
+        case Decision.CONFIRM:
+            return op.update(record, "confirmed", confirmed=now(), confirmations=record.confirmations + 1)
+        case Decision.ARCHIVE:
+            if record.path:
+                raise InputError(f"{record.id} is a file, which cannot be archived. See `memlake files`.")
+            return op.update(record, "archived", status=Status.ARCHIVED)
+
+
+def _conflicts(tx: Transaction, actor: Actor, limit: int) -> list[Conflict]:
+    pairs = tx.topics.conflicts(actor, limit)
+    records = tx.records.get_many(actor, {id for pair in pairs for id in pair})
+    ordered = dict.fromkeys(
+        tuple(sorted(pair, key=lambda id: (records[id].at, records[id].created))) for pair in pairs
+    )
+    return [Conflict(newer=records[newer], older=records[older]) for older, newer in ordered]
+
+
+def _stale(tx: Transaction, actor: Actor, config: Config) -> Iterator[Record]:
+    """Being recalled is no confirmation: a stale fact that is in use does the most harm."""
+    since = now() - timedelta(days=config.review_after_days)
+    old = tx.records.each(actor, Filter(kinds=COMPARED_KINDS, pinned=False, until=since))
+    return (record for record in old if last_stated(record) < since)
+
+
+def _approve(op: OpenOperation, record: Record) -> Record:
+    record = op.update(record, "approved", status=Status.ACTIVE)
+    for old in op.tx.records.get_many(op.actor, record.targets(LinkType.REPLACES)).values():
+        op.supersede(old, by=record)
+    return release_fact(op, record) if record.kind in COMPARED_KINDS else record
+
+
+def _rivals(op: OpenOperation, record: Record, other: str | None) -> list[Record]:
+    linked = op.tx.records.get_many(op.actor, record.targets(LinkType.CONFLICTS))
+    linked |= {
+        each.id: each for each in op.tx.records.linking_to(op.actor, [record.id], [LinkType.CONFLICTS])
+    }
+    rivals = [each for each in linked.values() if each.status == Status.ACTIVE and other in (None, each.id)]
+    if not rivals:
+        raise InputError(f"{record.id} is in no conflict{f' with {other[:64]}' if other else ''}.")
+    return rivals
+
+
+def _settle(op: OpenOperation, record: Record, rival: Record, *, retire: bool) -> Record:
+    record, rival = _unlinked(op, record, rival), _unlinked(op, rival, record)
+    if not retire:
+        return record
+    if rival.scope == record.scope:
+        record = op.link(record, Link(LinkType.REPLACES, rival.id))
+    else:  # no link, which would name a private record in a shared one
+        op.supersede(rival, by=record)
+    return op.update(record, "confirmed", confirmed=now())
+
+
+def _unlinked(op: OpenOperation, holder: Record, target: Record) -> Record:
+    links = tuple(link for link in holder.links if link != Link(LinkType.CONFLICTS, target.id))
+    return op.update(holder, "reviewed", links=links)

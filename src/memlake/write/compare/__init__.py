@@ -1,0 +1,9 @@
+"""Tells a repeat from a change from a look-alike, by what differs between two statements.
+
+Similarity cannot do it: "port 8080" is nearer to "port 9090" than to its own paraphrase.
+"""
+
+from memlake.write.compare.relation import Relation, relation, resembles
+from memlake.write.compare.statement import Statement, parse
+
+__all__ = ["Relation", "Statement", "parse", "relation", "resembles"]

@@ -1,0 +1,213 @@
+"""Reads a statement's shape: its subject, its values, and whether it denies or changes them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property, lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from memlake.write.compare import families, quantities
+from memlake.write.compare.grammar import Role, Trait
+from memlake.write.compare.tokens import Token, senses, tokens
+
+# Past this many characters a text is a document, not a statement, and only its exact repeat is known.
+LONGEST = 600
+
+_VERBS = (Role.BE, Role.USE, Role.SWITCH)
+_MEASURES = quantities.FAMILIES | families.CALENDAR.keys()
+_OURSELVES = frozenset({"project", "repositori", "codebas", "team"})
+_IRREGULAR_PAST = frozenset(
+    {"ran", "went", "took", "made", "wrote", "met", "bought", "spent", "got", "found"}
+)
+
+
+class Slot(Enum):
+    """Where a word stands."""
+
+    SUBJECT = auto()
+    IS = auto()  # "the database is *MySQL*"
+    USES = auto()  # "we use *MySQL*"
+    HOME = auto()  # "orders are stored in *MySQL*"
+    PLACE = auto()  # "log slow queries in *MySQL*"
+    PURPOSE = auto()  # "use utf8mb4 for *MySQL*"
+    REJECTED = auto()  # "instead of *MySQL*"
+
+
+CHOSEN = frozenset({Slot.IS, Slot.USES, Slot.HOME})
+
+
+class Word(NamedTuple):
+    form: str
+    slot: Slot
+    trait: Trait | None
+    family: str | None  # set only where the word is a value, not a part of the subject
+    named: bool
+
+
+@dataclass(frozen=True)
+class Statement:
+    fingerprint: str  # equal for two texts only if they say the same
+    words: tuple[Word, ...] = ()  # what it asserts or, if `negated`, denies
+    rejected: frozenset[str] = frozenset()  # what it turns down along the way
+    negated: bool = False
+    roles: frozenset[Role] = frozenset()
+    compound: bool = False  # says several things
+    past: bool = False  # reports what happened, which nothing later can make untrue
+
+    @cached_property
+    def forms(self) -> frozenset[str]:
+        return frozenset(word.form for word in self.words)
+
+    @cached_property
+    def subject(self) -> str:
+        """The same for two statements that differ only in their values."""
+        parts = {word.family or word.form for word in self.words if word.trait is not Trait.SORT}
+        return " ".join(sorted(parts))
+
+    @cached_property
+    def keywords(self) -> tuple[str, ...]:
+        """What it may share with a statement that it affects: names first, and no amounts."""
+        words = [word for word in self.words if word.family not in _MEASURES]
+        words.sort(key=lambda word: not word.named)
+        kinds = [word.family for word in words if word.family] if len(words) < 3 else []
+        forms = [*sorted(self.rejected)[:2], *(word.form for word in words), *kinds]
+        return tuple(senses().get(form, form) for form in forms)
+
+    @property
+    def announces_change(self) -> bool:
+        return bool(self.roles & {Role.NOW, Role.SWITCH, Role.STOP})
+
+    def has(self, *traits: Trait) -> bool:
+        return any(word.trait in traits for word in self.words)
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Statement:
+    if len(text) > LONGEST:
+        return Statement(" ".join(text.split()))
+    kept = _significant(tokens(text))
+    clauses = _clauses(kept)
+    roles = frozenset(token.role for clause in clauses for token in clause)
+    denied = [clause for clause in clauses if _is_negated(clause)]
+    asserted = [clause for clause in clauses if not _is_negated(clause)]
+    if not any(token.role is Role.WORD for clause in asserted for token in clause):
+        asserted = []
+    words = [word for clause in asserted or denied for word in _words(clause)]
+    rejected = {word.form for word in words if word.slot is Slot.REJECTED}
+    if asserted:
+        rejected |= {token.form for clause in denied for token in clause if token.role is Role.WORD}
+    return Statement(
+        fingerprint=_fingerprint(kept) or text,
+        words=tuple(word for word in words if word.slot is not Slot.REJECTED),
+        rejected=frozenset(rejected),
+        negated=not asserted,
+        roles=roles,
+        compound=Role.AND in roles or len(asserted or denied) > 1,
+        past=not roles & {Role.SWITCH, Role.STOP, Role.NOW, Role.NOT} and _is_past(kept),
+    )
+
+
+def _significant(every: list[Token]) -> list[Token]:
+    """ "The project uses uv" says no more than "we use uv", but "the project is late" needs its subject."""
+    kept = [token for token in every if token.role is not Role.FILLER]
+    if len(kept) > 2 and kept[0].form in _OURSELVES and kept[1].role not in (Role.WORD, Role.BE):
+        return kept[1:]
+    return kept
+
+
+def _fingerprint(kept: list[Token]) -> str:
+    """Spellings rather than stems, which would make "is fixing" a repeat of "is fixed"."""
+    return " ".join(_singular(token.spelling) or token.form for token in kept).rstrip(" .!。")
+
+
+def _singular(word: str) -> str:
+    return word.removesuffix("s") if word.isalpha() and len(word) > 3 else word
+
+
+def _clauses(kept: list[Token]) -> list[list[Token]]:
+    """Leaves out reasons: why something holds is no part of what holds."""
+    clauses = []
+    for is_break, group in groupby(kept, lambda token: token.role is Role.BREAK):
+        clause = list(group)
+        roles = [token.role for token in clause]
+        if Role.BECAUSE in roles:
+            clause = clause[: roles.index(Role.BECAUSE)]
+        if clause and not is_break:
+            clauses.append(clause)
+    return clauses
+
+
+def _is_negated(clause: list[Token]) -> bool:
+    roles = [token.role for token in clause]
+    stops = Role.STOP in roles and Role.TO not in roles[roles.index(Role.STOP) :][:2]  # not "dropped to 5"
+    return (roles.count(Role.NOT) + stops) % 2 == 1
+
+
+def _is_past(kept: list[Token]) -> bool:
+    for token in kept:
+        if token.role is Role.PAST:
+            return True
+        if token.role in _VERBS:
+            return False
+        if token.spelling in _IRREGULAR_PAST or (
+            token.spelling.endswith("ed") and token.spelling[-3:] != "eed"
+        ):
+            return not any(later.role in _VERBS for later in kept)
+    return False
+
+
+def _words(clause: list[Token]) -> list[Word]:
+    switched = any(token.role is Role.SWITCH for token in clause)
+    words, slot, before = [], Slot.SUBJECT, Token("", Role.BREAK)
+    for place, token in enumerate(clause):
+        if token.role is Role.WORD or (token.role is Role.FROM and not switched):
+            family = token.family if _is_value(token, slot, before, clause[place + 1 :]) else None
+            words.append(Word(token.form, slot, token.trait, family, token.named))
+            if token.trait is Trait.MANY and slot is Slot.SUBJECT:
+                slot = Slot.PLACE
+        else:
+            slot = _next_slot(slot, token, before, switched)
+        if token.role not in (Role.MODAL, Role.NOW, Role.PAST):
+            before = token
+    return _without_replaced(words, clause) if switched else words
+
+
+def _next_slot(slot: Slot, token: Token, before: Token, switched: bool) -> Slot:
+    match token.role:
+        case Role.BE:
+            return Slot.IS
+        case Role.USE | Role.SWITCH:
+            return Slot.USES
+        case Role.PLACE | Role.TO:
+            settles = before.role in _VERBS or before.trait in (Trait.SOLE, Trait.OWNER)
+            return Slot.HOME if settles or (switched and token.role is Role.TO) else Slot.PLACE
+        case Role.FOR:
+            return Slot.PURPOSE
+        case Role.REJECT | Role.FROM:
+            return Slot.REJECTED
+    return slot
+
+
+def _is_value(token: Token, slot: Slot, before: Token, rest: list[Token]) -> bool:
+    if token.family not in _MEASURES:
+        return slot not in (Slot.SUBJECT, Slot.PURPOSE) or before.trait is Trait.SETTING
+    if slot not in CHOSEN and any(later.role in (Role.BE, Role.USE) for later in rest):
+        return False  # "port 80 is open"
+    if token.family != quantities.NUMBER:
+        return True
+    if before.trait is Trait.SERIAL or before.role is Role.BREAK:
+        return False
+    counts = bool(rest) and (
+        rest[0].trait is Trait.SETTING or before.spelling.endswith("s") or before.form == "has"
+    )
+    return counts or before.role is not Role.WORD or before.trait is Trait.SETTING or bool(before.family)
+
+
+def _without_replaced(words: list[Word], clause: list[Token]) -> list[Word]:
+    """In "把 MySQL 换成 PostgreSQL" only their family shows that the first is what was given up."""
+    switch = next(place for place, token in enumerate(clause) if token.role is Role.SWITCH)
+    chosen = {token.family for token in clause[switch:]} - {None, quantities.NUMBER}
+    replaced = {token.form for token in clause[:switch] if token.family in chosen}
+    return [word._replace(slot=Slot.REJECTED) if word.form in replaced else word for word in words]

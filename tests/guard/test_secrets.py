@@ -1,0 +1,201 @@
+"""What is redacted and what is left alone. Secrets are made at run time, so that none stands in this file."""
+
+import random
+import string
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memlake.guard.secrets import REDACTED, redact, redact_value
+
+
+def noise(length, alphabet=string.ascii_letters + string.digits):
+    return "".join(random.Random(length).choices(alphabet, k=length))
+
+
+PASSWORD = noise(7) + "9!a"
+WORD = "sword" + "fish"
+HEX = noise(32, "0123456789abcdef")
+DASHES = "-" * 5
+PEM = f"{DASHES}BEGIN RSA PRIVATE KEY{DASHES}\n{noise(64)}\n{noise(63)}="
+
+PROVIDER_KEYS = [
+    "sk-ant-api03-" + noise(90),
+    "sk-proj-" + noise(48),
+    "sk-" + HEX,
+    "sk_live_" + noise(24),
+    "ghp_" + noise(36),
+    "github_pat_" + noise(22) + "_" + noise(59),
+    "glpat-" + noise(20),
+    "xoxb-" + noise(12, string.digits) + "-" + noise(24),
+    "AKIA" + noise(16, string.ascii_uppercase + "234567"),
+    "AIza" + noise(35),
+    "hf_" + noise(34, string.ascii_letters),
+    "npm_" + noise(36),
+    "LTAI" + noise(20),
+    "SG." + noise(22) + "." + noise(43),
+    "eyJ" + noise(30) + ".eyJ" + noise(50) + "." + noise(43),
+    f"{PEM}\n{DASHES}END RSA PRIVATE KEY{DASHES}",
+]
+
+
+@pytest.mark.parametrize("template", ["use {} for now", "就用{}这个", '{{"k": "{}"}}', "{}"])
+@pytest.mark.parametrize("key", PROVIDER_KEYS, ids=lambda key: key[:4])
+def test_keys_are_known_by_their_shape(template, key):
+    text, found = redact(template.format(key))
+    assert text == template.format(REDACTED)
+    assert len(found) == 1
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("postgresql://app:{}@db.internal:5432/shop", PASSWORD),
+        ("redis://:{}@localhost", "p@" + noise(6)),
+        ("mysql://root:{}@localhost/test", "root"),
+        ("DB_PASSWORD={}\nDB_PORT=5432", WORD),
+        ("DB_PASS={}", PASSWORD),
+        ("Server=db;Pwd={};Encrypt=true", PASSWORD),
+        ("password: {}\nuser: app", WORD),
+        ('{{"password": "{}", "user": "app"}}', "two words"),
+        ('"{{\\"password\\": \\"{}\\"}}"', PASSWORD),
+        ("connect(password='{}')", WORD),
+        ("**Password:** {}", PASSWORD),
+        ("The password is {}.", WORD),
+        ("The password is {}, keep it safe", PASSWORD),
+        ("The password for the staging database is {} as of today", PASSWORD),
+        ("I changed the wifi password to {}", PASSWORD),
+        ("log in as admin with password {}", PASSWORD),
+        ("数据库密码是{}，别告诉别人", PASSWORD),
+        ("密码是 {}", noise(6, string.digits)),
+        ("root 密码改成了“{}”", "芝麻开门"),
+        ("账号admin密码{}", PASSWORD),
+        ("密码：{}", WORD),
+        ("密钥为 {}。", HEX),
+        ("mysql -u root -p{} shop", PASSWORD),
+        ("curl -s -u ana:{} https://example.com", PASSWORD),
+        ("CREATE USER app IDENTIFIED BY '{}';", PASSWORD),
+        ("Authorization: Bearer {}", noise(40)),
+        ("export AWS_SECRET_ACCESS_KEY={}", noise(19) + "/" + noise(20)),
+        ("SECRET_KEY={}", WORD),
+        ("STRIPE_KEY = '{}'", HEX),
+        ("client_secret: {}", HEX),
+        ("my API key is {}", HEX),
+        ("https://example.com/hook?token={}&page=2", HEX),
+        ("https://hooks.slack.com/services/{}", f"T{noise(8)}/B{noise(9)}/{noise(24)}"),
+        ("the start of it: {}", PEM),
+    ],
+    ids=lambda value: value if "{}" in value else "",
+)
+def test_secrets_are_known_by_what_is_said_of_them(template, secret):
+    assert redact(template.format(secret)).text == template.format(REDACTED)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Fixed in commit {noise(40, '0123456789abcdef')}",
+        "The tenant is 123e4567-e89b-42d3-a456-426614174000",
+        "The private key is /etc/ssl/private/shop2.pem",
+        "secret: ~/.config/shop/secret2",
+        "PWD=/home/ana/shop",
+        "API_KEY=<your-key>",
+        "API_KEY=your-api-key-here",
+        "ANTHROPIC_API_KEY=sk-ant-" + "x" * 30,
+        "DB_PASSWORD=${DB_PASSWORD}",
+        "GITHUB_TOKEN=${{ secrets.GITHUB_TOKEN }}",
+        "postgresql://user:password@localhost/db",
+        "postgresql://app:$PGPASSWORD@localhost/db",
+        "http://localhost:8080/users/@ana",
+        "git@github.com:shop/api.git",
+        "password = os.environ['DB_PASSWORD']",
+        "password=settings.db_password",
+        "def login(user: str, password: str) -> None:",
+        "login(password=password)",
+        "password: Optional[str] = None",
+        "The password is required.",
+        "The password is hashed with bcrypt",
+        "The password is in 1Password",
+        "The password is too short",
+        "The minimum length of a password is 12.",
+        "密码是必填项，至少 8 位",
+        "密码用 bcrypt 加密",
+        "max_tokens=4096",
+        "The token is valid for 24 hours",
+        "token: accessToken",
+        "CACHE_KEY = 'user-profile-v2-by-account'",
+        "We use sk-learn-compatible-estimators-only",
+        "Send a Bearer token in the Authorization header",
+        "Wrap it in `<private>` and `</private>` to keep it out",
+        f"A key file starts with {DASHES}BEGIN PRIVATE KEY{DASHES} as a rule",
+    ],
+)
+def test_what_only_looks_like_a_secret_is_left_alone(text):
+    assert redact(text) == (text, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "public"),
+    [
+        ("a <private>b</private>c", "a c"),
+        ("a<PRIVATE>b\nb</Private>c", "a c"),
+        ("a <private>b <private>c</private> d</private>", "a "),
+        ("a <private>never closed", "a "),
+        ("<private>all</private>", ""),
+    ],
+)
+def test_private_passages_are_dropped(text, public):
+    assert redact(text) == (public, ("private text",))
+
+
+def test_json_is_redacted_at_every_depth_and_by_field_name():
+    key = PROVIDER_KEYS[0]
+    value = {
+        "db": {"password": WORD, "port": 5432},
+        "notes": [f"use {key}", None],
+        key: True,
+        "token": "CSRF",
+    }
+    assert redact_value(value) == (
+        {
+            "db": {"password": REDACTED, "port": 5432},
+            "notes": [f"use {REDACTED}", None],
+            REDACTED: True,
+            "token": "CSRF",
+        },
+        ("password", "API key"),
+    )
+
+
+FRAGMENTS = [
+    "<private>",
+    "</private>",
+    "<pri",
+    "vate>",
+    "password",
+    "token",
+    "密码是",
+    " is ",
+    "=",
+    ": ",
+    '"',
+]
+FRAGMENTS += [" ", "\n", ".", "://a:", "@h", "`", PASSWORD, WORD, HEX, PROVIDER_KEYS[4], REDACTED]
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=10).map("".join))
+def test_redacting_twice_changes_nothing_more(text):
+    once = redact(text).text
+    assert redact(once) == (once, ())
+
+
+@pytest.mark.parametrize(
+    "unit",
+    ["a", " ", "password", "password=", "token:'", "sk-", "eyJ-", "://a:", "<private>", PEM[:32], "A_KEY=a."],
+)
+def test_repetitive_text_does_not_make_the_patterns_backtrack(unit):
+    """With quadratic time this would run into the suite's timeout."""
+    text = unit * (300_000 // len(unit))
+    assert redact(f"{PROVIDER_KEYS[4]} {text}").text.startswith(REDACTED)

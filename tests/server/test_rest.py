@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlake.server.middleware import BODY_LIMIT
 from memlake.server.rest import marked_methods
+from memlake.service.routes import BODY_LIMIT
 
 JSON = {"Content-Type": "application/json"}
 

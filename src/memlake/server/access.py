@@ -17,11 +17,8 @@ from starlette.requests import Request
 from memlake.arguments import checked_name
 from memlake.errors import AccessError, InputError
 from memlake.records import Caller, ProjectRef
-from memlake.service.routes import Role
+from memlake.service.routes import DELIBERATE_HEADER, DOOR_HEADER, PROJECT_HEADER, Role
 
-PROJECT_HEADER = "X-Memlake-Project"
-DOOR_HEADER = "X-Memlake-Door"
-DELIBERATE_HEADER = "X-Memlake-Deliberate"
 _LONGEST_DOOR = 32
 
 

@@ -21,8 +21,8 @@ from memlake.server.middleware import Admission
 from memlake.server.rest import facet_routes
 from memlake.server.session import session_routes
 from memlake.service import Service
+from memlake.service.routes import API
 
-API = "/api/v1"
 _PAGE = Path(__file__).with_name("page")
 
 

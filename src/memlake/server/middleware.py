@@ -11,8 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from memlake.errors import MemlakeError
 from memlake.server.access import Gate, admit
 from memlake.server.errors import error_response
-
-BODY_LIMIT = 8 * 1024 * 1024
+from memlake.service.routes import BODY_LIMIT
 
 # The page's own files hold no memory, and must load before a person can sign in.
 _OPEN_PATHS = ("/", "/health")

@@ -7,7 +7,6 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import is_dataclass
 from datetime import MAXYEAR, MINYEAR, datetime
-from importlib.util import find_spec
 from inspect import Parameter
 from typing import Annotated, Any, NamedTuple, get_type_hints
 from urllib.parse import quote
@@ -20,13 +19,19 @@ from starlette.routing import compile_path
 
 from memlake.errors import InputError, MemlakeError
 from memlake.records import Caller
-from memlake.server.access import DELIBERATE_HEADER, DOOR_HEADER, PROJECT_HEADER, caller_of
+from memlake.server.access import caller_of
 from memlake.server.errors import error_response
 from memlake.server.notices import collect_warnings
 from memlake.service import FACETS, Service, facet_class
-from memlake.service.routes import Route, routes_of
+from memlake.service.routes import (
+    DELIBERATE_HEADER,
+    DOOR_HEADER,
+    PROJECT_HEADER,
+    WARNING_HEADER,
+    Route,
+    routes_of,
+)
 
-WARNING_HEADER = "X-Memlake-Warning"
 _LONGEST_WARNING = 1000  # bytes; tripled by percent-encoding, that fits a proxy's usual 4 KiB of headers
 
 _CALLER_HEADERS = [
@@ -48,8 +53,6 @@ class Marked(NamedTuple):
 
 def marked_methods() -> Iterator[Marked]:
     for facet in FACETS:
-        if not find_spec(f"memlake.service.{facet}"):
-            continue
         for name, route in routes_of(facet_class(facet)).items():
             yield Marked(facet, name, getattr(facet_class(facet), name), route)
 

@@ -1,0 +1,42 @@
+// The interface's language: its phrases, and how it writes numbers and times.
+
+import { chosenLanguage } from "./preferences.js";
+import { PHRASES, TERMS } from "./zh.js";
+
+export const language = chosenLanguage();
+const locale = navigator.language.startsWith(language) ? navigator.language : language;
+const translated = (table, key) => (language === "zh" && Object.hasOwn(table, key) ? table[key] : key);
+
+/** A phrase, keyed by its English. "one|many" chooses by `n`, and {name} takes a value. */
+export function t(phrase, values = {}) {
+  const forms = translated(PHRASES, phrase).split("|");
+  const form = values.n === 1 ? forms[0] : forms.at(-1);
+  return form.replace(/\{(\w+)\}/g, (_, name) => (name === "n" ? number(values.n) : values[name]));
+}
+
+/** One of the server's own words, such as a kind or a status. An unknown one is shown as it is. */
+export const term = (word) => translated(TERMS, word).replaceAll("_", " ");
+
+function dates(options) {
+  const format = new Intl.DateTimeFormat(locale, options);
+  return (time) => format.format(new Date(time));
+}
+
+export const number = new Intl.NumberFormat(locale).format;
+export const day = dates({ dateStyle: "medium" });
+export const fullDay = dates({ dateStyle: "full" });
+export const utcDay = dates({ month: "short", day: "numeric", timeZone: "UTC" });
+export const clock = dates({ timeStyle: "short" });
+export const moment = dates({ dateStyle: "medium", timeStyle: "short" });
+
+export const DAY = 86_400_000;
+const UNITS = { day: DAY, hour: 3_600_000, minute: 60_000 };
+const relative = new Intl.RelativeTimeFormat(locale);
+
+/** "3 hours ago" within a week, and otherwise the date. */
+export function ago(time) {
+  const elapsed = Date.now() - new Date(time);
+  if (elapsed > 7 * DAY || elapsed < -UNITS.minute) return day(time);
+  const unit = Object.keys(UNITS).find((name) => elapsed >= UNITS[name]);
+  return unit ? relative.format(-Math.floor(elapsed / UNITS[unit]), unit) : t("just now");
+}

@@ -1,0 +1,40 @@
+// Where the page starts: find a token that works, then show the shell.
+
+import { ApiError, adoptLinkToken, events, hasToken, openSession } from "./core/api.js";
+import { fill } from "./core/dom.js";
+import { listenForKeys } from "./core/keys.js";
+import { applyTheme } from "./core/preferences.js";
+import { language } from "./core/words.js";
+import { toast } from "./parts/toast.js";
+import { showShell } from "./shell.js";
+import { signIn } from "./signin.js";
+
+const app = document.getElementById("app");
+
+async function start() {
+  if (!hasToken()) return fill(app, signIn());
+  try {
+    await openSession();
+  } catch (error) {
+    return fill(app, signIn(error.message));
+  }
+  showShell(app);
+  listenForKeys();
+  // The sign-in form says why, and the address keeps the person's place.
+  events.addEventListener("unauthorized", () => location.reload());
+}
+
+// Buttons simply await their requests, so this is where a refusal is reported.
+addEventListener("unhandledrejection", (event) => {
+  const { reason } = event;
+  if (reason.name !== "AbortError") toast(reason.message, { tone: "error" });
+  if (reason.name === "AbortError" || reason instanceof ApiError) event.preventDefault();
+});
+
+// A new launch's link may be pasted into this tab, which changes nothing but the fragment.
+addEventListener("hashchange", () => adoptLinkToken() && location.reload());
+
+document.documentElement.lang = language;
+applyTheme();
+adoptLinkToken();
+start();

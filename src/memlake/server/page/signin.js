@@ -1,0 +1,24 @@
+// The form for pasting a token.
+
+import { setToken } from "./core/api.js";
+import { h } from "./core/dom.js";
+import { t } from "./core/words.js";
+import { brand, field, problem } from "./parts/controls.js";
+
+export function signIn(failure) {
+  const token = h("input", { type: "password", required: true, autofocus: true, pattern: "\\s*[!-~]+\\s*" });
+  function onsubmit(event) {
+    event.preventDefault();
+    setToken(token.value.trim());
+    location.reload();
+  }
+  return h(
+    "form.signin.card",
+    { onsubmit },
+    brand(),
+    h("p.muted", t("Paste your team token, or open the link that “memlake ui” printed.")),
+    field(t("Token"), token),
+    failure && problem(failure),
+    h("button.primary", t("Sign in")),
+  );
+}

@@ -1,0 +1,72 @@
+// What was put in front of Claude unasked, by conversation, in the words that it had then.
+
+import { get, recordPath } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { moment, t } from "../core/words.js";
+import { empty, heading, when } from "../parts/controls.js";
+import { loader, simpleView } from "../parts/loader.js";
+import { excerpt, prose } from "../parts/text.js";
+import { recordRow } from "../record/row.js";
+import { scoreMeter } from "../record/score.js";
+
+const ENTRIES = 1000; // the most that the route gives
+
+export function injected() {
+  const body = h("div.stack");
+  const unfolded = new Map(); // by conversation, so that a refresh leaves each as it was
+  const title = heading(
+    t("Injected"),
+    t("What Claude was shown in each recent conversation, without asking."),
+  );
+  return simpleView(h("div.view", title, body), body, async (signal) => {
+    const entries = await get("/context/injections", { limit: ENTRIES }, signal);
+    if (!entries.length) return empty("injected", t("Nothing has been injected in this project yet."));
+    if (!unfolded.size) unfolded.set(entries[0].conversation, true);
+    const conversations = [...Map.groupBy(entries, (entry) => entry.conversation).values()];
+    // The limit may have cut the oldest short, and a part must not pass for the whole.
+    if (entries.length === ENTRIES && conversations.length > 1) conversations.pop();
+    return conversations.map((each) => conversationCard(each.reverse(), unfolded));
+  });
+}
+
+function conversationCard(entries, unfolded) {
+  const { conversation, at } = entries.at(-1);
+  const body = h("div");
+  const load = loader(body);
+  function ontoggle({ target: { open } }) {
+    unfolded.set(conversation, open);
+    if (open) load((signal) => occasions(entries, signal));
+  }
+  const summary = h(
+    "summary",
+    h("b", when(at)),
+    h("span", t("{n} memory|{n} memories", { n: entries.length })),
+    h("span.mono.muted", conversation),
+  );
+  return h("details.card.conversation", { open: unfolded.get(conversation), ontoggle }, summary, body);
+}
+
+async function occasions(entries, signal) {
+  const texts = await Promise.all(entries.map((entry) => textThen(entry, signal)));
+  const rows = entries.map(({ at, occasion, record, score }, index) => {
+    const name = occasion === "briefing" ? t("In the briefing") : t("With a prompt");
+    return [
+      at !== entries[index - 1]?.at && h("li.divider", h("span", name), h("span", moment(at))),
+      recordRow(record, {
+        text: prose(excerpt(texts[index])),
+        notes:
+          texts[index] !== record.text &&
+          h("div.signals", t("Edited since. This is the text that Claude saw.")),
+        trail: score !== null && scoreMeter(score),
+      }),
+    ];
+  });
+  return h("ul.rows", rows);
+}
+
+async function textThen({ at, record }, signal) {
+  const isEarlier = (time) => new Date(time) <= new Date(at);
+  if (isEarlier(record.updated)) return record.text;
+  const changes = await get(recordPath(record.id, "/history"), {}, signal);
+  return (changes.findLast((change) => isEarlier(change.at))?.record ?? record).text;
+}

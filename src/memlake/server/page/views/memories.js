@@ -1,0 +1,94 @@
+// Browsing and searching records, and tidying several at once.
+
+import { ask, canWrite } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { go, linkWith } from "../core/router.js";
+import { t } from "../core/words.js";
+import { button, empty } from "../parts/controls.js";
+import { filterBar, searchBox, toFilter } from "../parts/filters.js";
+import { loader } from "../parts/loader.js";
+import { pager } from "../parts/pager.js";
+import { selection } from "../parts/selection.js";
+import { excerpt, highlighted } from "../parts/text.js";
+import { openEditor } from "../record/editor.js";
+import { isChangeable, recordRow } from "../record/row.js";
+import { hits, scoreMeter, scoreNotes } from "../record/score.js";
+
+const MOST_HITS = 40; // less than a page, so a search is never asked for a second one
+const MOST_SELECTED = 2000; // fetched in one request and changed in one transaction
+
+export function memories() {
+  const [search, filters, ticks] = [searchBox(), filterBar(), selection()];
+  const summary = h("div.summary", { role: "status" });
+  const loadSummary = loader(summary);
+  const list = pager({ fetchPage, draw, nothing: () => nothing(asked) });
+  let asked;
+
+  async function fetchPage(page, signal) {
+    const where = toFilter(asked);
+    if (!asked.q?.trim()) {
+      if (!page.offset) loadSummary(async () => summarise(await ask("/records/count", { where }), where));
+      return ask("/records/list", { where, ...page }, signal);
+    }
+    const body = { query: asked.q, where, limit: MOST_HITS, threshold: asked.weak ? 0 : null };
+    const found = await ask("/search", body, signal);
+    for (const hit of found) hits.set(hit.record.id, hit);
+    loadSummary(async () => summarise(found.length));
+    return found.map((hit) => hit.record);
+  }
+
+  /** Without `where` it is a search, whose results are all on screen. */
+  function summarise(n, where) {
+    async function selectAll() {
+      const records = where ? await ask("/records/list", { where, limit: MOST_SELECTED }) : list.items();
+      ticks.choose(records.filter(isChangeable).map(({ id }) => id));
+    }
+    const label = n > MOST_SELECTED ? t("Select the newest {n}", { n: MOST_SELECTED }) : t("Select all");
+    return [
+      h("span", where ? t("{n} memory|{n} memories", { n }) : t("{n} match|{n} matches", { n })),
+      n > 0 && canWrite() && asked.status !== "deleted" && button(label, selectAll, { class: "plain" }),
+    ];
+  }
+
+  function draw(record) {
+    const hit = hits.get(record.id);
+    return recordRow(record, {
+      controls: true,
+      lead: isChangeable(record) && ticks.checkbox(record.id),
+      text: hit && highlighted(excerpt(hit.passage), asked.q),
+      notes: hit && scoreNotes(hit),
+      trail: hit && scoreMeter(hit.score),
+    });
+  }
+
+  function follow({ record, project, ...params }) {
+    if (JSON.stringify(params) === JSON.stringify(asked)) return;
+    asked = params;
+    hits.clear();
+    ticks.choose([]); // or Delete would reach rows that are no longer shown
+    search.follow(params);
+    filters.follow(params);
+    element.closest("main").scrollTop = 0;
+    list.restart();
+  }
+
+  const add = button(t("New memory"), openEditor, { iconName: "add", class: "primary", "data-key": "n" });
+  const top = h("div.top", h("div.toolbar", search.element, canWrite() && add), filters.element);
+  const element = h("div.view", h("h1.unseen", t("Memories")), top, summary, list.element, ticks.element);
+  return { element, follow, refresh: list.refresh };
+}
+
+function nothing({ q, weak, ...filters }) {
+  if (q && !weak) {
+    const loosen = button(t("Show weak matches"), () => go(linkWith({ weak: "1" })));
+    return empty("search", t("Nothing matches well enough."), loosen);
+  }
+  if (q || Object.keys(filters).length) return empty("search", t("No memory fits these filters."));
+  const hint = h("p.muted", t("Work with Claude, or bring in your past conversations:"));
+  return empty(
+    "memories",
+    t("Nothing is remembered here yet."),
+    hint,
+    h("code", "memlake import --claude-code"),
+  );
+}

@@ -12,7 +12,9 @@ from memlake.claude_code import registration
 from memlake.config import load_config, save_settings, user_config_path
 from memlake.mcp import probe
 from memlake.records import Turn
+from memlake.service.routes import Role
 from tests.support.drive_claude import ApiError, MockAPI
+from tests.support.team import TeamServer
 
 
 @pytest.fixture
@@ -88,13 +90,32 @@ def test_init_saves_its_flags_for_this_project_only(init, home, monkeypatch):
     assert load_config(home).extractor == "rules"
 
 
+def test_init_joins_a_team_server_and_keeps_the_token_out_of_the_project(
+    init, doctor, bare_memory, database, monkeypatch
+):
+    token, _ = bare_memory.service.tokens.create("ana", Role.WRITE, ("shop",))
+    with TeamServer(database) as server:
+        monkeypatch.delenv("MEMLAKE_DB")
+        monkeypatch.setenv("MEMLAKE_TOKEN", "wrong")
+        assert "token" in init("--server", server.url, code=1).stderr
+        assert not here().events
+
+        monkeypatch.setenv("MEMLAKE_TOKEN", token)
+        assert token not in init("--server", server.url).output
+        monkeypatch.delenv("MEMLAKE_TOKEN")
+        assert doctor() == ""
+        assert "MEMLAKE_TOKEN" in init("--server", f"{server.url}/other", code=1).stderr
+    assert "out of reach" in doctor(code=1)
+    assert not [path for path in Path.cwd().rglob("*.json") if token.encode() in path.read_bytes()]
+
+
 @pytest.mark.parametrize(
     ("flags", "code", "cause"),
     [
         (["--extract", "openai"], 1, "factExtraction"),
         (["--extract-endpoint", "localhost"], 2, "http"),
         (["--server", "team.example"], 2, "http"),
-        (["--server", "http://127.0.0.1:1"], 1, "MEMLAKE_TOKEN"),
+        (["--all-projects", "--project", "shop"], 2, "--project"),
     ],
 )
 def test_init_with_unusable_flags_changes_nothing(init, flags, code, cause):

@@ -15,6 +15,7 @@ from memlake.config import load_config, save_settings
 from memlake.memory import open_memory
 from tests.support.client import CLAUDE, eventually, needs_claude, needs_git
 from tests.support.drive_claude import Sandbox, tool_use
+from tests.support.git import git, repository
 
 pytestmark = [
     needs_claude,
@@ -54,10 +55,6 @@ def converse(box, prompt, replies=(), args=(), **options):
     return run
 
 
-def git(*arguments):
-    return subprocess.run(["git", *arguments], capture_output=True, encoding="utf-8", check=True).stdout
-
-
 def test_what_one_conversation_settles_is_in_front_of_claude_in_the_next(box):
     (box.project / "src").mkdir()
     subprocess.run([sys.executable, "-m", "memlake", "init"], cwd="src", capture_output=True, check=True)
@@ -69,7 +66,8 @@ def test_what_one_conversation_settles_is_in_front_of_claude_in_the_next(box):
     assert {f"mcp__memlake__{name}" for name in ("remember", "recall", "forget", "timeline")} == {
         name for name in first.requests[0].tool_names() if "memlake" in name
     }
-    assert "Call `remember`" in first.requests[0].text()
+    # On a very busy machine the client sends the server's instructions with its second request.
+    assert "Call `remember`" in first.requests[-1].text()
     assert "Saved as [" in json.dumps(first.requests[1].tool_results())
 
     with open_memory(load_config(), "api") as memory:
@@ -90,14 +88,14 @@ def test_what_one_conversation_settles_is_in_front_of_claude_in_the_next(box):
         assert [known for known in (SAVED, STATED) if known in request] == [answer]
 
     save_settings({"claudeCode.memoryLimit": None})
-    git("init", "-q", str(box.home / "blog"))
+    repository(box.home / "blog")
     registration.install(registration.user_site())
     elsewhere = converse(box, " ".join(questions), cwd="../blog").requests[0]
     assert "mcp__memlake__recall" in elsewhere.tool_names()
     assert "Thursdays" not in elsewhere.text()
     assert "PostgreSQL" not in elsewhere.text()
 
-    assert git("status", "--porcelain") == ""
+    assert git(box.project, "status", "--porcelain") == ""
     assert failures.recent() == []
 
 

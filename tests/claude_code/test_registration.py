@@ -1,7 +1,6 @@
 """Registering changes only our own entries, and unregistering reverses it."""
 
 import json
-import subprocess
 import sys
 
 import pytest
@@ -12,6 +11,8 @@ from memlake.claude_code import registration
 from memlake.errors import ConfigError
 from memlake.project import find_project
 from tests.support.client import needs_git
+from tests.support.git import git
+from tests.support.git import repository as new_repository
 
 OTHER_HOOK = {"type": "command", "command": "notify-send 完成"}
 OTHER_SETTINGS = {
@@ -19,12 +20,6 @@ OTHER_SETTINGS = {
     "permissions": {"allow": ["Bash(ls)"], "deny": []},
     "hooks": {"Stop": [{"matcher": "", "hooks": [OTHER_HOOK]}], "PreToolUse": []},
 }
-
-
-def git(folder, *args):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    command = ["git", *identity, *args]
-    return subprocess.run(command, cwd=folder, check=True, capture_output=True, encoding="utf-8").stdout
 
 
 def load(path):
@@ -45,9 +40,7 @@ def site(state):
 
 @pytest.fixture
 def repository(tmp_path, state):
-    git(tmp_path, "init", "shop")
-    git(tmp_path / "shop", "commit", "--allow-empty", "-m", "Start")
-    return tmp_path / "shop"
+    return new_repository(tmp_path / "shop")
 
 
 @pytest.mark.parametrize(
@@ -146,6 +139,19 @@ def test_git_status_never_changes(repository):
     registration.uninstall(site)
     assert [path.name for path in repository.iterdir()] == [".git"]
     assert site.exclude.read_bytes() == exclusions
+
+
+@needs_git
+def test_a_settings_file_that_git_tracks_is_given_back(repository):
+    site = registration.project_site(find_project(repository))
+    site.settings.parent.mkdir()
+    site.settings.write_bytes(b"{}\n")
+    git(repository, "add", ".")
+    git(repository, "commit", "-m", "Add settings")
+    registration.install(site)
+    assert registration.is_tracked(site)
+    registration.uninstall(site)
+    assert git(repository, "status", "--porcelain") == ""
 
 
 @needs_git

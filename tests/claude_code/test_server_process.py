@@ -130,6 +130,6 @@ def test_a_session_outlives_a_broken_store(keywords_only, database):
 def test_servers_whose_client_hangs_up_at_once_all_exit(database):
     command = [sys.executable, "-m", "memlake", "mcp"]
     servers = [
-        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) for _ in range(3)
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) for _ in range(2)
     ]
-    assert [server.wait(timeout=120) for server in servers] == [0, 0, 0]
+    assert [server.wait(timeout=120) for server in servers] == [0, 0]

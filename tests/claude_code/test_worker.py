@@ -147,6 +147,34 @@ def test_claudes_own_memory_folder_is_picked_up(fire, bare_memory, transcript):
     assert any("Thursdays" in record.text for record in bare_memory.list())
 
 
+def test_a_worker_process_leaves_no_turn_without_its_vector(memory, transcript):
+    append(transcript, line("user", "I prefer tabs over spaces."))
+    leave_note(transcript, Path.cwd())
+    worker.main(Path.cwd())
+    checkup = memory.service.health.check(memory.caller)
+    assert checkup.passages > 1
+    assert checkup.unembedded == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows always gets a process")
+@pytest.mark.parametrize(
+    ("name", "entrypoint", "rung"),
+    [
+        ("Stop", "cli", True),
+        ("SessionEnd.clear", "cli", True),
+        ("Stop", "sdk-cli", False),
+        ("SessionEnd.other", "cli", False),
+    ],
+)
+def test_a_server_is_rung_only_if_it_will_live_on(fire, monkeypatch, name, entrypoint, rung):
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", entrypoint)
+    spool = Spool(load_config())
+    with os.fdopen(doorbell.listen(spool.bell), "rb") as listener:
+        fire(name)
+        assert bool(listener.read()) == rung
+    assert spool.is_empty() != rung
+
+
 def test_a_round_fills_in_missing_vectors(bare_memory, memory):
     bare_memory.add("We deploy on Thursdays")
     assert memory.service.health.check(memory.caller).unembedded == 1

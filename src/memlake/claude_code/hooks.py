@@ -108,7 +108,7 @@ def _answer(reply: Reply) -> None:
     if reply.event in ("Stop", "SessionEnd") and (transcript := _text(payload, "transcript_path")):
         spool.add(Note(folder / Path(transcript).expanduser(), folder, config.project.ref))
     if not spool.is_empty():
-        wake = doorbell.start_worker if _server_may_not_last(reply.event, payload, config) else spool.wake
+        wake = doorbell.start_worker if _client_may_exit(reply.event, payload) else spool.wake
         wake(folder)
     if reply.event in ("SessionStart", "SubagentStart", "UserPromptSubmit"):
         reply.context = _context(reply.event, payload, config)
@@ -116,11 +116,11 @@ def _answer(reply: Reply) -> None:
         reply.messages.append(_SERVER_GONE)
 
 
-def _server_may_not_last(event: str, payload: dict[str, Any], config: Config) -> bool:
-    """The client kills its server as it exits, and `claude -p` exits sooner than an LLM can answer."""
+def _client_may_exit(event: str, payload: dict[str, Any]) -> bool:
+    """Then its server must not be rung: killed in mid-job, it would keep that job from the next briefing."""
     if event == "SessionEnd":
         return payload.get("reason") not in ("clear", "resume")
-    return os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli" and config.extractor != "rules"
+    return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")  # `claude -p` and the Agent SDK
 
 
 def _context(event: str, payload: dict[str, Any], config: Config) -> str:

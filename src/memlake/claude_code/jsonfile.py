@@ -50,13 +50,13 @@ class JsonFile:
         else:
             self.data = siblings
 
-    def save(self) -> bool:
+    def save(self, *, keep_empty: bool = False) -> bool:
         """Write the file if its content changed, and say whether it did. One left empty is deleted."""
         if self.data == self._parse():
             return False
         target = self.path.resolve()  # dotfile managers link these files
         try:
-            if not self.data and not self.path.is_symlink():
+            if not (self.data or keep_empty or self.path.is_symlink()):
                 target.unlink()
             else:
                 mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600

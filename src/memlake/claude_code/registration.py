@@ -155,6 +155,18 @@ def settings_that_disable_hooks(project: Project) -> list[Path]:
     return [settings.path for settings in _settings_in_force(project) if settings.data.get("disableAllHooks")]
 
 
+def is_tracked(site: Site) -> bool:
+    """Whether somebody has committed the local settings, so that no edit can be kept out of `git status`."""
+    import subprocess
+
+    if site.exclude is None or not site.settings.exists():
+        return False
+    command = ["git", "ls-files", "--error-unmatch", site.settings.name]
+    with suppress(OSError):  # no git
+        return subprocess.run(command, cwd=site.settings.parent, capture_output=True).returncode == 0
+    return False
+
+
 def install(site: Site) -> list[Path]:
     """Register, or bring a registration up to date. Returns the files that changed."""
     program = own_program()
@@ -181,7 +193,8 @@ def uninstall(site: Site) -> list[Path]:
             settings.put(("hooks", event), _without_ours(settings.get(("hooks", event), list)))
         settings.put(_ALLOW, [rule for rule in settings.get(_ALLOW, list) if rule != PERMISSION])
         state.put(site.server_keys, {})
-        changed = [file.path for file in (settings, state) if file.save()]
+        changed = [settings.path] if settings.save(keep_empty=is_tracked(site)) else []
+        changed += [state.path] if state.save() else []
     if site.settings.exists():  # the client has saved other things there, which should stay out of git
         return changed
     if site != user_site():

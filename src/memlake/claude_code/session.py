@@ -92,12 +92,11 @@ class Session:
 
     def _catch_up(self, config: Config) -> None:
         spool = Spool(config)
-        if spool.is_empty():
-            return
-        if self._caught_up.is_set():  # left over from a round that failed
+        if self._started and not self._caught_up.is_set():
+            self._caught_up.wait(_CATCH_UP)
+            self._caught_up.set()  # only the first prompt waits
+        elif not spool.is_empty():  # left over from a round that failed
             spool.wake(config.project.root)
-        self._caught_up.wait(_CATCH_UP)
-        self._caught_up.set()  # only the first prompt waits
 
     def _warm_up(self) -> None:
         """Also fetches a missing model, as for the plugin, which has no `init`. No call waits for that."""
@@ -109,21 +108,31 @@ class Session:
             memory.service.health.prepare_model(memory.caller)
 
     def _work(self) -> None:
-        bell = None
-        with failures.logged("worker"), suppress(UntrustedConfigError):
-            if hooks.hooks_enabled(config := self._load_config()):
-                bell = doorbell.listen(Spool(config).bell)
+        """Answer the bell while it is ours. If the settings change that, hooks start processes instead."""
+        path = self._bell_path()
+        bell = doorbell.listen(path) if path else None
         pause = self._round()
-        while bell is not None:
-            doorbell.wait(bell, pause)
-            pause = self._round()
+        if bell is None:
+            return
+        try:
+            while self._bell_path() == path:
+                doorbell.wait(bell, pause)
+                pause = self._round()
+        finally:
+            os.close(bell)
+
+    def _bell_path(self) -> Path | None:
+        with suppress(MemlakeError):
+            if hooks.hooks_enabled(config := self._load_config()):
+                return Spool(config).bell
+        return None
 
     def _round(self) -> float | None:
         """Do a round, and say in how many seconds a failed job is to be tried again, if one is."""
         retries = []
         with self._working, failures.logged("worker"):
             if memory := self._unattended():
-                worker.run_round(memory, self._caught_up.set)
+                worker.run_round(memory, on_caught_up=self._caught_up.set)
                 retries = [job.retry_at for job in memory.service.capture.failures(memory.caller)]
         self._caught_up.set()
         # One that is overdue even now is not this worker's to do, and must not keep it awake.

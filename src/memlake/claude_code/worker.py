@@ -34,14 +34,19 @@ _VECTORS_PER_ROUND = 1000
 _PATIENCE_SECONDS = 10
 
 
-def run_round(memory: Memory, on_captured: Callable[[], object] = lambda: None) -> None:
-    """Do all that is due. Errors go to the log, and what they stopped is tried again next time."""
+def run_round(
+    memory: Memory, *, scribe: Memory | None = None, on_caught_up: Callable[[], object] = lambda: None
+) -> None:
+    """Do all that is due. Errors go to the log, and what they stopped is tried again next time.
+
+    Turns and facts are written through `scribe`, if given. `on_caught_up` is called once they can be found.
+    """
     spool = Spool(memory.config)
     with failures.logged("worker"), ExitStack() as opened:
-        try:
-            captured = _capture(memory, spool, opened)
-        finally:
-            on_captured()
+        captured = _capture(scribe or memory, spool, opened)
+        with suppress(TimeoutError), locked(spool.folder / "capture.lock", timeout=_PATIENCE_SECONDS):
+            _fill_vectors(memory, _BATCH_TURNS)
+        on_caught_up()
         with suppress(TimeoutError), locked(spool.folder / "upkeep.lock", timeout=0):
             _keep_up(memory, captured)
             spool.drop_stale_cursors()
@@ -125,11 +130,15 @@ def _keep_up(own: Memory, captured: dict[Note, Memory]) -> None:
             folder = note.transcript.with_name("memory")
             for problem in sync_auto_memory(memory.service.transfer, memory.caller, memory.config, folder):
                 failures.record("auto-memory", InputError(problem))
-    with failures.logged("vectors"):
-        own.service.health.fill_vectors(own.caller, limit=_VECTORS_PER_ROUND)
-    for memory in _one_per_project(own, *captured.values()):
+    _fill_vectors(own, _VECTORS_PER_ROUND)
+    for memory in _one_per_project(*captured.values(), own):
         with failures.logged("maintenance"):
             memory.service.upkeep.maintain_if_due(memory.caller)
+
+
+def _fill_vectors(memory: Memory, limit: int) -> None:
+    with failures.logged("vectors"):
+        memory.service.health.fill_vectors(memory.caller, limit=limit)
 
 
 def _one_per_project(*memories: Memory) -> Iterable[Memory]:
@@ -139,10 +148,17 @@ def _one_per_project(*memories: Memory) -> Iterable[Memory]:
 def main(folder: Path) -> None:
     failures.log_warnings()
     with failures.logged("worker"):
-        if config := hook_config(folder):
-            config = replace(config, lock_timeout=_PATIENCE_SECONDS)
-            with open_memory(config, DOOR, deliberate=False) as memory:
-                run_round(memory)
+        if not (config := hook_config(folder)):
+            return
+        config = replace(config, lock_timeout=_PATIENCE_SECONDS)
+        # The next conversation may start at once, and the model takes longer to load than all the rest.
+        # So vectors come last, unless an LLM needs them to be shown the nearest memories.
+        quick = replace(config, embedding_enabled=False) if config.extractor == "rules" else config
+        with (
+            open_memory(config, DOOR, deliberate=False) as memory,
+            open_memory(quick, DOOR, deliberate=False) as scribe,
+        ):
+            run_round(memory, scribe=scribe)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from functools import partial
 from pathlib import Path
@@ -44,8 +45,12 @@ def mcp(ctx: click.Context, files: bool, transport: str, host: str, port: int) -
         raise click.UsageError(
             "--transport needs --files. For the other tools over HTTP, see `memlake serve`."
         )
+    # The client is waiting, and the SDK's import makes many objects and no garbage.
+    gc.disable()
     from memlake.mcp.stdio import run
 
+    gc.freeze()
+    gc.enable()
     folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
     flags = {name: ctx.meta.get(f"memlake.{name}") for name in ("database", "project", "user")}
     run(partial(load_config, folder, trust=False, **flags))

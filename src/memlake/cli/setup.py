@@ -64,6 +64,8 @@ def init(all_projects: bool, trust_config: bool, server: str | None, **extractio
     failures.clear()
 
     _warn_of_overrides(settings)
+    if registration.is_tracked(site):
+        note(f"Warning: git tracks {site.settings}, which now has this machine's paths. Do not commit them.")
     where = "any project" if all_projects else config.project.ref.name
     say(f"\nReady. Start Claude Code in {where}, or restart it if it is running.")
     say("To bring in earlier conversations and CLAUDE.md, run `memlake import --claude-code`.")
@@ -195,7 +197,7 @@ def _warn_of_overrides(settings: dict[str, Any]) -> None:
                 f"Warning: the environment or the project's own settings override the {name} that was saved."
             )
     if names := [name for name in ENVIRONMENT if os.environ.get(name) and name != "MEMLAKE_TOKEN"]:
-        note(f"Note: start Claude Code with {' and '.join(names)} set as here, or it will not use the same.")
+        note(f"Note: this shell sets {' and '.join(names)}. Claude Code needs the same in its environment.")
     if not effective.claude_code_enabled:
         note("Warning: claudeCode.enabled is false in the config, so the hooks will do nothing.")
 

@@ -22,9 +22,9 @@ def write_and_search() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         try:
             saved, found = anyio.run(_converse, Path(scratch))
-        except* (MCPError, OSError) as errors:
+        except (MCPError, OSError, ExceptionGroup) as error:
             start = " ".join(own_program())
-            raise MemlakeError(f"The MCP server did not answer. Run `{start} mcp` to see why.") from errors
+            raise MemlakeError(f"The MCP server did not answer. Run `{start} mcp` to see why.") from error
     for result in (saved, found):
         if result.is_error:
             raise MemlakeError(f"The MCP server failed its test. {_text(result)}")

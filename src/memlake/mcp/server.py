@@ -101,7 +101,7 @@ def _parsed(name: str, arguments: dict[str, Any]) -> Tool:
 async def _prompt_hook(session: Session, arguments: dict[str, Any]) -> str:
     conversation, prompt = (str(arguments.get(name) or "") for name in ("session_id", "prompt"))
     # Giving up before the client does spares the user its error message.
-    with anyio.move_on_after(PROMPT_TIMEOUT / 2):
+    with anyio.move_on_after(PROMPT_TIMEOUT - 1):
         return await anyio.to_thread.run_sync(session.on_prompt, conversation, prompt, abandon_on_cancel=True)
     return ""
 

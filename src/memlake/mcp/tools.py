@@ -74,7 +74,7 @@ class Tool(BaseModel):
 
 
 class Remember(Tool):
-    """Save one self-contained statement to long-term memory. Returns its id and the nearest memories."""
+    """Save one self-contained statement to long-term memory, when asked or when something is settled."""
 
     read_only = False
 

@@ -8,10 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlake import (
+    AccessError,
     Generator,
     InputError,
     LinkType,
     MemlakeError,
+    Memory,
     MemoryGenerator,
     MemoryRequest,
     NoOpGenerator,
@@ -20,7 +22,9 @@ from memlake import (
 from memlake.capture import facts
 from memlake.capture.summary import TOKEN_BYTES, summarise_exchange
 from memlake.config import save_settings
+from memlake.service.routes import Role
 from tests.support.client import eventually
+from tests.support.team import TeamServer
 
 STATED = "I prefer early returns."
 
@@ -204,3 +208,17 @@ PROSE = st.lists(st.sampled_from(["We ship. ", "咖啡很好喝。", "x" * 90, "
 @given(PROSE, PROSE, st.integers(16, 64))
 def test_a_summary_fits_its_budget(said, answered, tokens):
     assert len(summarise_exchange(said, answered, tokens).encode()) <= tokens * TOKEN_BYTES
+
+
+def test_on_a_team_server_a_token_generates_only_for_its_user(bare_memory, database, monkeypatch):
+    save_settings({"embedding.enabled": False})
+    monkeypatch.setenv("MEMLAKE_TOKEN", bare_memory.service.tokens.create("ana", Role.WRITE, ("shop",))[0])
+    with TeamServer(database) as server, Memory(server.url) as remote:
+        generator = MemoryGenerator(remote)
+        generator.generate_async(request(1))
+        generator.generate_sync(request("two"))
+        with pytest.raises(AccessError):
+            generator.generate_sync(request(3, user_id="bo"))
+        assert generator.shutdown(None) == 0
+        assert {1, "two"} == {event.metadata["block_id"] for event in remote.list(kind="event")}
+    assert not bare_memory.scoped(user="bo").list()

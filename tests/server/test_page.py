@@ -38,10 +38,15 @@ def page(browser, serve):
     with browser.new_context(locale="en-US", timezone_id="UTC") as context:
         page = context.new_page()
         page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))
+        page.on("console", lambda line: is_fault(line) and faults.append(line.text))
         page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
         yield page
     assert not faults
+
+
+def is_fault(line):
+    """A refused request is logged as an error too, but the page reports those itself."""
+    return line.type == "error" and "Failed to load resource" not in line.text
 
 
 def button(scope, name):

@@ -6,7 +6,13 @@ import { t } from "./core/words.js";
 import { brand, field, problem } from "./parts/controls.js";
 
 export function signIn(failure) {
-  const token = h("input", { type: "password", required: true, autofocus: true, pattern: "\\s*[!-~]+\\s*" });
+  const token = h("input", {
+    type: "password",
+    autocomplete: "off",
+    required: true,
+    autofocus: true,
+    pattern: "\\s*[!-~]+\\s*",
+  });
   function onsubmit(event) {
     event.preventDefault();
     setToken(token.value.trim());

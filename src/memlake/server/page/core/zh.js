@@ -66,6 +66,23 @@ export const PHRASES = {
   "The parts add up. A sum of 0 scores 0.50, and +3 scores 0.95.": "各项相加：总和为 0 时得分 0.50，为 +3 时得分 0.95。",
   "has a conflict": "存在冲突",
 
+  // The parts of a score
+  "meaning": "语义",
+  "keywords": "关键词",
+  "has every word": "包含全部词",
+  "specificity": "针对性",
+  "other language": "跨语言",
+  "importance": "重要度",
+  "time": "时间",
+  "nearby turns": "前后发言",
+  "conversation": "对话语境",
+  "speaker": "发言人",
+  "substance": "信息量",
+  "being a turn": "对话折算",
+  "shared name": "相关名称",
+  "near-copy": "内容相近",
+  "newer in a conflict": "冲突中较新",
+
   // Selecting and changing
   "Select all": "全选",
   "Select the newest {n}": "选择最新的 {n} 条",
@@ -178,13 +195,9 @@ export const TERMS = {
   user: "用户", assistant: "助手",
   read: "只读", write: "读写", admin: "管理员",
 
-  // The parts of a score
-  meaning: "语义", keywords: "关键词", importance: "重要度", time: "时间", language: "跨语言",
-  conversation: "对话语境", neighbours: "前后发言", speaker: "发言人", substance: "信息量",
-  expansion: "相关名称", diversity: "内容相近",
-
   // Fields, steps in a history, and operations
   kind: "类型", status: "状态", scope: "范围", category: "分类", path: "路径", at: "生效时间",
+  importance: "重要度",
   added: "添加", edited: "编辑", renamed: "重命名", reinforced: "再次提及", undone: "撤销",
   pinned: "置顶", unpinned: "取消置顶", linked: "关联", unlinked: "取消关联",
   add: "添加", "add turns": "记录对话", edit: "编辑", delete: "删除", pin: "置顶", unpin: "取消置顶",

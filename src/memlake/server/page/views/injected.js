@@ -19,7 +19,7 @@ export function injected() {
     t("What Claude was shown in each recent conversation, without asking."),
   );
   return simpleView(h("div.view", title, body), body, async (signal) => {
-    const entries = await get("/context/injections", { limit: ENTRIES }, signal);
+    const entries = await get("/injections", { limit: ENTRIES }, signal);
     if (!entries.length) return empty("injected", t("Nothing has been injected in this project yet."));
     if (!unfolded.size) unfolded.set(entries[0].conversation, true);
     const conversations = [...Map.groupBy(entries, (entry) => entry.conversation).values()];

@@ -10,14 +10,13 @@ from datetime import datetime, timedelta
 from itertools import compress
 from typing import NamedTuple
 
-from memlake.recall.links import conflicts
-from memlake.recall.outdated import outdated, retired_lately
-from memlake.recall.unasked import Audience, fitting
-from memlake.records import Actor, Hit, Kind, Record
+from memlake.recall.links import conflicts, recency
+from memlake.recall.outdated import is_echo, outdated, retired_lately
+from memlake.recall.unasked import STANDING, Audience, fitting
+from memlake.records import Actor, Hit, Kind, LinkType, Record
 from memlake.store.transaction import Transaction
 from memlake.text.fence import fenced
 
-_STANDING = (Kind.FACT, Kind.KNOWLEDGE)
 _MOST_EVENTS = 3
 _RECORDS_PER_EVENT = 6  # a short briefing spends fewer of its places on events
 _MOST_RECORDS = 250  # more cannot fit in a block, however short they are
@@ -37,7 +36,7 @@ class Briefing(NamedTuple):
 
 def briefing(tx: Transaction, actor: Actor, audience: Audience, limit: int) -> Briefing:
     """On resume the choice is made as at the start, and only what the conversation lacks is sent."""
-    chosen = _chosen(tx, actor, audience, min(limit, _MOST_RECORDS))
+    chosen = _chosen(tx, actor, audience, min(max(limit, 0), _MOST_RECORDS))
     rivals = conflicts(tx, actor, chosen)
     news = [record for record in _newer_first(chosen, rivals) if not audience.knows(record)]
     lines = [
@@ -48,10 +47,10 @@ def briefing(tx: Transaction, actor: Actor, audience: Audience, limit: int) -> B
     if not sent:
         return Briefing("", [])
 
-    standing = [line for record, line in sent if record.kind in _STANDING]
-    events = [line for record, line in sent if record.kind not in _STANDING]
-    known = sum(record.kind in _STANDING and audience.knows(record) for record in chosen)
-    total = tx.recall.count_injectable(actor, _STANDING, audience.allowlist, up_to=_MOST_COUNTED)
+    standing = [line for record, line in sent if record.kind in STANDING]
+    events = [line for record, line in sent if record.kind not in STANDING]
+    known = sum(record.kind in STANDING and audience.knows(record) for record in chosen)
+    total = tx.recall.count_injectable(actor, STANDING, audience.allowlist, up_to=_MOST_COUNTED)
     block = [
         *standing,
         *(["Where work stopped, latest first:", *events] if events else []),
@@ -64,27 +63,43 @@ def _chosen(tx: Transaction, actor: Actor, audience: Audience, limit: int) -> li
     """In the order of their claim to a place: what is pinned, the latest events, then the rest."""
     allowlist, recall = audience.allowlist, tx.recall
     pool = [
-        *recall.injectable(actor, _STANDING, allowlist, order="weight", limit=2 * limit),
-        *recall.injectable(actor, _STANDING, allowlist, order="newest", limit=limit),
+        *recall.injectable(actor, STANDING, allowlist, order="weight", limit=2 * limit),
+        *recall.injectable(actor, STANDING, allowlist, order="newest", limit=limit),
         *(
             e
             for e in recall.injectable(actor, [Kind.EVENT], allowlist, order="weight", limit=limit)
             if e.pinned
         ),
     ]
-    # Age counts from the last activity, so that time away from a project changes nothing.
-    latest = max(map(_last_alive, pool), default=datetime.min)  # noqa: DTZ901
-    ranked = sorted(pool, key=lambda record: (_standing(record, latest), record.at), reverse=True)
+    ranked = _by_standing(pool)
     events = _latest_events(tx, actor, audience)[: min(_MOST_EVENTS, (limit + 4) // _RECORDS_PER_EVENT)]
     claims = [*(record for record in ranked if record.pinned), *events, *ranked]
     return list({record.id: record for record in claims}.values())[:limit]
+
+
+def _by_standing(records: list[Record]) -> list[Record]:
+    if not records:
+        return []
+    latest = max(
+        map(_last_alive, records)
+    )  # age counts from here, so time away from a project changes nothing
+    texts = {record.id: record.text for record in records}
+    quoted = {  # a reason that its decision spells out needs no line of its own
+        reason
+        for record in records
+        for reason in record.targets(LinkType.BECAUSE)
+        if reason in texts and texts[reason] in record.text
+    }
+    distinct = (record for record in records if record.pinned or record.id not in quoted)
+    return sorted(distinct, key=lambda record: (_standing(record, latest), record.at), reverse=True)
 
 
 def _latest_events(tx: Transaction, actor: Actor, audience: Audience) -> list[Record]:
     events = tx.recall.injectable(
         actor, [Kind.EVENT], audience.allowlist, order="newest", limit=2 * _MOST_EVENTS
     )
-    stale = outdated(tx, actor, events, retired_lately(tx, actor)) if events else set()
+    events = [event for event in events if not event.metadata.get("digest")]
+    stale = outdated(tx, actor, events, retired_lately(tx, actor)) if any(map(is_echo, events)) else set()
     return sorted((event for event in events if event.id not in stale), key=lambda e: e.at, reverse=True)
 
 
@@ -108,7 +123,7 @@ def _newer_first(records: Sequence[Record], rivals: Mapping[str, Sequence[Record
     ordered: dict[str, Record] = {}
     for record in records:
         for rival in rivals.get(record.id, ()):
-            if rival.id in present and rival.at > record.at:
+            if rival.id in present and recency(rival) > recency(record):
                 ordered.setdefault(rival.id, rival)
         ordered.setdefault(record.id, record)
     return list(ordered.values())

@@ -7,69 +7,67 @@ from __future__ import annotations
 
 import math
 import re
+from heapq import nlargest
 
-from memlake.recall.names import names
-from memlake.recall.pool import Candidate, Pool, best_first
+from memlake.recall.candidate import Candidate
+from memlake.recall.keywords import USUAL_LENGTH
+from memlake.recall.names import has_name
+from memlake.recall.pool import Pool
 from memlake.store.tables.recall import Stretch
 
 _REACH = 2  # turns either way: the other side's reply, and the same speaker's next
+_STEPS = [step for step in range(-_REACH, _REACH + 1) if step]
 _SEEDS = 10  # best turns whose neighbours become candidates
 _NEIGHBOUR_WORDS = 0.85  # a word beside a turn counts a little less than one in it
-_USUAL_LENGTH = 130  # characters
+_IN_THE_RUNNING = 4.0  # log-odds behind the best turn, from where a question has a lead to pass on
+
+# Log-odds for a turn's form, fitted with the weights: each factor e of length, asking only, naming something.
+_LONGER, _ONLY_ASKS, _NAMES = 0.3, -1.6, 0.7
 
 _QUESTION = re.compile(r"(?<![^.!?。！？\n])[^.!?。！？\n]*+[?？]")
 
 
 def admit_neighbours(pool: Pool) -> None:
-    seeds = [turn.sketch for turn in best_first(pool.turns())[:_SEEDS]]
+    if not (pool.weights.nearby_words or pool.weights.nearby_meaning):
+        return
+    seeds = [turn.sketch for turn in nlargest(_SEEDS, pool.turns(), key=lambda turn: _strength(pool, turn))]
     stretches = [
         Stretch(seed.conversation, seed.position - _REACH, seed.position + _REACH)
         for seed in seeds
         if seed.conversation is not None and seed.position is not None
     ]
-    if stretches and (pool.weights.nearby_words or pool.weights.nearby_meaning):
+    if stretches:
         pool.admit(pool.tx.recall.stretches(pool.actor, pool.where, stretches))
 
 
-def weigh_speakers(pool: Pool, turns: list[Candidate]) -> None:
-    if pool.query.speakers:
-        for turn in turns:
-            if turn.sketch.speaker not in pool.query.speakers:
-                turn.add("speaker", -pool.weights.speaker)
-
-
 def weigh_context(pool: Pool, turns: list[Candidate]) -> None:
-    weights = pool.weights
+    weights, named = pool.weights, pool.query.speakers
     places = {(turn.sketch.conversation, turn.sketch.position): turn for turn in turns}
-    meaning = {turn: turn.signals.get("meaning", 0.0) for turn in turns}
-    least = min(meaning.values())
-    best_of: dict[str | None, float] = {}
-    for turn in turns:
-        conversation = turn.sketch.conversation
-        best_of[conversation] = max(best_of.get(conversation, 0.0), _own(turn) - least)
+    strengths = {turn: _strength(pool, turn) for turn in turns}
+    best_of = {turn.sketch.conversation: strengths[turn] for turn in sorted(turns, key=strengths.__getitem__)}
+    best = max(best_of.values())
 
     for turn in turns:
         conversation, position = turn.sketch.conversation, turn.sketch.position or 0
-        held, nearest = dict(turn.held), meaning[turn]
-        for step in (-2, -1, 1, 2):
-            if neighbour := places.get((conversation, position + step)):
-                nearest = max(nearest, meaning[neighbour])
-                for word, weight in neighbour.held.items():
-                    held[word] = max(held.get(word, 0.0), _NEIGHBOUR_WORDS * weight)
-                if step == -1 and _asks(neighbour.sketch.text):
-                    turn.add("neighbours", weights.answer * (meaning[neighbour] - least))
-        turn.add("neighbours", weights.nearby_words * pool.topic.evidence(held))
-        turn.add("neighbours", weights.nearby_meaning * (nearest - meaning[turn]))
-        turn.add("conversation", weights.conversation * best_of[conversation])
+        neighbours = [each for step in _STEPS if (each := places.get((conversation, position + step)))]
+        odds = _from_neighbours(pool, turn, neighbours)
+        if (previous := places.get((conversation, position - 1))) and _asks(previous.sketch.text):
+            odds += weights.answer * max(0.0, strengths[previous] - best + _IN_THE_RUNNING)
+        turn.add("neighbours", odds)
+        turn.add("conversation", weights.conversation * (best_of[conversation] - best))
+        if named and turn.sketch.speaker not in named:
+            turn.add("speaker", -weights.speaker)
+        # Crowding guards against false matches, and says nothing of which turn is the best one.
+        turn.odds -= turn.signals.pop("crowding", 0.0)
 
 
 def weigh_substance(pool: Pool, turns: list[Candidate]) -> None:
     """A long statement that names things is likelier to hold an answer than a short question is."""
     for turn in turns:
         text = turn.sketch.text
-        length = min(math.log(len(turn.sketch.terms) / _USUAL_LENGTH), 1)
-        asked = asked_share(text)
-        turn.add("substance", pool.weights.substance * (0.3 * length - 1.6 * asked + 0.7 * bool(names(text))))
+        length = min(math.log(len(turn.sketch.terms) / USUAL_LENGTH), 1)
+        form = _LONGER * length + _ONLY_ASKS * asked_share(text) + _NAMES * has_name(text)
+        turn.add("substance", pool.weights.substance * form)
 
 
 def asked_share(text: str) -> float:
@@ -77,8 +75,26 @@ def asked_share(text: str) -> float:
     return sum(map(len, _QUESTION.findall(text))) / len(text) if _asks(text) else 0
 
 
-def _own(turn: Candidate) -> float:
-    return turn.signals.get("meaning", 0.0) + 3 * turn.signals.get("keywords", 0.0)
+def _from_neighbours(pool: Pool, turn: Candidate, neighbours: list[Candidate]) -> float:
+    """The query's words may be spread over the exchange, and its subject named only once."""
+    held = dict(turn.held)
+    own = nearest = turn.signals.get("meaning", 0.0)
+    for neighbour in neighbours:
+        nearest = max(nearest, neighbour.signals.get("meaning", nearest))
+        for word, weight in neighbour.held.items():
+            held[word] = max(held.get(word, 0.0), _NEIGHBOUR_WORDS * weight)
+    return pool.weights.nearby_words * pool.topic.evidence(held) + pool.weights.nearby_meaning * (
+        nearest - own
+    )
+
+
+def _strength(pool: Pool, turn: Candidate) -> float:
+    """A turn's own log-odds, with its words counted as they will be in context."""
+    return (
+        turn.odds
+        - turn.signals.get("crowding", 0.0)
+        + pool.weights.nearby_words * pool.topic.evidence(turn.held)
+    )
 
 
 def _asks(text: str) -> bool:

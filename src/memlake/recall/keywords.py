@@ -8,13 +8,15 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 
-from memlake.recall.query import Query, is_chinese
+from memlake.recall.query import is_chinese
 from memlake.text.terms import stop_terms, terms
 
 # BM25's k1 and b, at the values usual for short passages, and its average length in characters of terms.
 _SATURATION = 0.9
 _LENGTH_EFFECT = 0.4
-_USUAL_LENGTH = 130
+USUAL_LENGTH = 130
+
+_QUERY_LENGTH_EFFECT = 0.35  # between a sum over the query's terms (0) and their mean (1); fitted
 
 _UNSEEN_PASSAGES = 50  # assumed beside the real ones, so that in a tiny store no word looks common
 _RAREST = 2000  # a term in one of this many passages is as telling as any
@@ -25,6 +27,16 @@ _PAIR = 0.6
 _PAIR_WITH_STOP_WORD = 0.1
 
 
+# Words that are common everywhere, which the counts of a small store cannot show.
+_LIGHT = 0.3
+_LIGHT_TERMS = frozenset(
+    terms(
+        "use make get got need want know think take give go thing way kind type one many much long new"
+        " 用 使用 采用 多少 做 要 需要 能 可以 会 想 好 一 个 些 上 下 里 来 去 到 对 给 为 时候"
+    )
+)
+
+
 def rarity(holders: int, passages: int) -> float:
     """From 0 for a term that is everywhere to 1."""
     passages += _UNSEEN_PASSAGES
@@ -32,18 +44,24 @@ def rarity(holders: int, passages: int) -> float:
 
 
 class Keywords:
-    def __init__(self, words: Sequence[str], query: Query, passages: int, holders: Mapping[str, int]) -> None:
-        ending = set(terms(query.ending))
+    def __init__(self, words: Sequence[str], ending: str, passages: int, holders: Mapping[str, int]) -> None:
+        """Words in the `ending` of a long query count double. `holders` of the `passages` hold each word."""
+        last = set(terms(ending))
         self._weights = {
-            f" {word} ": _share(word) * rarity(holders.get(word, 0), passages) * (1 + (word in ending))
+            f" {word} ": _share(word) * rarity(holders[word], passages) * (1 + (word in last))
             for word in words
         }
         self._total = sum(self._weights.values()) or 1
-        self._present = [f" {word} " for word in words if holders.get(word)]
+        self._scale: float = self._total**_QUERY_LENGTH_EFFECT
+        self._present = [f" {word} " for word in sorted(filter(holders.get, words), key=holders.__getitem__)]
+
+    def rarest(self, count: int) -> list[str]:
+        """Of those that some passage holds."""
+        return [word.strip() for word in self._present[:count]]
 
     def held(self, passage_terms: str) -> dict[str, float]:
         """The weight that a passage earns for each of the query's terms that it holds."""
-        damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(passage_terms) / _USUAL_LENGTH)
+        damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(passage_terms) / USUAL_LENGTH)
         return {
             word: self._weights[word] * count * (1 + _SATURATION) / (count + damping)
             for word in self._present
@@ -52,7 +70,7 @@ class Keywords:
 
     def evidence(self, held: Mapping[str, float]) -> float:
         """Three words of three say more than one of one, and more than three of thirty."""
-        return sum(held.values()) / math.sqrt(self._total)
+        return sum(held.values()) / self._scale
 
     def coverage(self, held: Mapping[str, float]) -> float:
         """The share of the query that is there at all, from 0 to 1."""
@@ -60,8 +78,9 @@ class Keywords:
 
 
 def _share(word: str) -> float:
+    share = _LIGHT if word in _LIGHT_TERMS else 1
     if not is_chinese(word):
-        return 1
+        return share
     if len(word) == 1:
-        return _CHARACTER
-    return _PAIR if stop_terms().isdisjoint(word) else _PAIR_WITH_STOP_WORD
+        return share * _CHARACTER
+    return share * (_PAIR if stop_terms().isdisjoint(word) else _PAIR_WITH_STOP_WORD)

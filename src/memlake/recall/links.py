@@ -17,7 +17,7 @@ def reasons(
     """By record id. A reason that has since faded or been replaced was still the reason."""
     ids = {record.id: record.targets(LinkType.BECAUSE) for record in records if record.links}
     found = tx.records.get_many(actor, {target for targets in ids.values() for target in targets})
-    known = {key: reason for key, reason in found.items() if may_show(reason) and _had_begun(reason, as_of)}
+    known = {key: reason for key, reason in found.items() if may_show(reason) and had_begun(reason, as_of)}
     return {
         key: tuple(known[target] for target in targets if target in known)[:_MOST]
         for key, targets in ids.items()
@@ -37,11 +37,16 @@ def conflicts(
         rivals = {holder.id: holder for holder in holders if record.id in holder.targets(LinkType.CONFLICTS)}
         rivals |= {key: targets[key] for key in record.targets(LinkType.CONFLICTS) if key in targets}
         live = [
-            rival for rival in rivals.values() if rival.status is Status.ACTIVE and _had_begun(rival, as_of)
+            rival for rival in rivals.values() if rival.status is Status.ACTIVE and had_begun(rival, as_of)
         ]
         if live:
-            found[record.id] = tuple(sorted(live, key=lambda rival: rival.at, reverse=True)[:_MOST])
+            found[record.id] = tuple(sorted(live, key=recency, reverse=True)[:_MOST])
     return found
+
+
+def recency(record: Record) -> tuple[datetime, datetime]:
+    """Which of two records is the newer: the one that became true later, or else was stored later."""
+    return record.at, record.created
 
 
 def may_show(record: Record) -> bool:
@@ -49,5 +54,5 @@ def may_show(record: Record) -> bool:
     return record.status not in (Status.DELETED, Status.QUARANTINED)
 
 
-def _had_begun(record: Record, as_of: datetime | None) -> bool:
+def had_begun(record: Record, as_of: datetime | None) -> bool:
     return as_of is None or record.at <= as_of.astimezone()

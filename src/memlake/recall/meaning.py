@@ -9,11 +9,8 @@ import numpy as np
 
 from memlake.embedding import Embedder, Vectors
 from memlake.recall.query import Query, is_chinese
-from memlake.recall.reference import load_reference
+from memlake.recall.reference import load_reference, unit
 from memlake.recall.weights import Weights
-
-# Below this, a text's "everyday" reading is noise; above twice this, it is plainly not about software.
-_EVERYDAY_NOISE = 0.2
 
 
 class Meaning:
@@ -21,31 +18,24 @@ class Meaning:
 
     def __init__(self, query: Query, embedder: Embedder, cache: Path, weights: Weights) -> None:
         self.model = embedder.name
+        self.vector = _embed(query, embedder, weights.ending)
+        self.reference = load_reference(embedder, len(self.vector), cache)
+        # Candidates are fetched with this, lest the query's own language fill their list.
+        self.probe = self.reference.neutral(self.vector) if weights.language else self.vector
         self._weights = weights
         self._language = int(is_chinese(query.subject))
-        self._vector = _embed(query, embedder, weights.ending)
-        self._reference = load_reference(embedder, len(self._vector), cache)
-        self._everyday, self.routine = map(float, self._reference.genres(self._vector))
+        self._even = weights.even + weights.everyday * (self.reference.everyday(self.vector) - 0.5)
 
-    @property
-    def probe(self) -> Vectors:
-        """The vector to fetch candidates with."""
-        return self._reference.neutral(self._vector) if self._weights.language else self._vector
-
-    def odds(self, vectors: Sequence[Vectors], chinese: Sequence[bool]) -> list[float]:
+    def signals(self, vectors: Sequence[Vectors], chinese: Sequence[bool]) -> list[dict[str, float]]:
+        """For each text, its log-odds from meaning and from crowding."""
         texts, languages, weights = np.array(vectors), list(map(int, chinese)), self._weights
-        closeness = self._reference.closeness(self._vector, self._language, texts, languages)
-        closeness -= weights.crowding * self._reference.crowding(self._language, texts, languages)
-        everyday, _ = self._reference.genres(texts)
-        mismatch = max(self._everyday, 0) * np.clip(2 - everyday / _EVERYDAY_NOISE, 0, 1)
-        odds: list[float] = (
-            weights.meaning * closeness - weights.subject * mismatch - weights.doubt
-        ).tolist()
-        return odds
-
-    def routine_of(self, vector: Vectors) -> float:
-        """How much a text reads like a passing order, such as "run the tests": about 0 to 1."""
-        return float(self._reference.genres(vector)[1])
+        closeness = self.reference.closeness(self.vector, self._language, texts, languages)
+        meanings = weights.meaning * (closeness - self._even)
+        crowdings = -weights.crowding * self.reference.crowding(self._language, texts, languages)
+        return [
+            {"meaning": meaning, "crowding": crowding}
+            for meaning, crowding in zip(meanings.tolist(), crowdings.tolist(), strict=True)
+        ]
 
 
 def _embed(query: Query, embedder: Embedder, ending_share: float) -> Vectors:
@@ -53,5 +43,4 @@ def _embed(query: Query, embedder: Embedder, ending_share: float) -> Vectors:
         whole: Vectors = embedder.embed([query.subject], query=True)[0]
         return whole
     whole, ending = embedder.embed([query.subject, query.ending], query=True)
-    blend: Vectors = (1 - ending_share) * whole + ending_share * ending
-    return blend / np.linalg.norm(blend)
+    return unit((1 - ending_share) * whole + ending_share * ending)

@@ -6,9 +6,11 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
+from memlake.recall.candidate import Candidate, best_first
 from memlake.recall.keywords import rarity
-from memlake.recall.pool import Candidate, Pool, best_first
+from memlake.recall.pool import Pool
 from memlake.recall.query import is_chinese
 from memlake.text.terms import stop_terms, terms
 
@@ -24,34 +26,45 @@ _NAME = re.compile(
 _LATIN_WORD = re.compile(r"[A-Za-z][\w./-]*\w", re.ASCII)
 
 
-def names(text: str) -> list[str]:
-    return (_LATIN_WORD if is_chinese(text) else _NAME).findall(text)
+class Lead(NamedTuple):
+    term: str
+    seed: Candidate  # the hit that names it
+    rarity: float
 
 
-def leads(pool: Pool) -> dict[str, tuple[Candidate, float]]:
-    """Rare names in the best hits, each with its hit and rarity. Their other holders become candidates."""
-    found: dict[str, Candidate] = {}
+def has_name(text: str) -> bool:
+    return bool(_pattern(text).search(text))
+
+
+def admit_leads(pool: Pool) -> list[Lead]:
+    """Find the rare names in the best hits, and make candidates of the other records that hold them."""
+    seeds = _named_by_best(pool) if pool.weights.expansion else {}
+    passages, holders = pool.tx.index.frequencies(list(seeds)) if seeds else (0, {})
+    rare = [term for term in seeds if 1 < holders[term] <= _MOST_HOLDERS]
+    if rare:
+        matches = pool.tx.index.match(rare, pool.actor, pool.where, 2 * _MOST_HOLDERS)
+        pool.admit_passages(match.passage for match in matches)
+    return [Lead(term, seeds[term], rarity(holders[term], passages)) for term in rare]
+
+
+def weigh_leads(pool: Pool, leads: list[Lead]) -> None:
+    for lead in leads:
+        for candidate in pool.candidates.values():
+            if f" {lead.term} " in candidate.sketch.terms and "expansion" not in candidate.signals:
+                raised = candidate.odds + pool.weights.expansion * lead.rarity
+                candidate.lift("expansion", min(raised, lead.seed.odds - _BELOW_SEED))
+
+
+def _named_by_best(pool: Pool) -> dict[str, Candidate]:
+    seeds: dict[str, Candidate] = {}
     for seed in best_first(pool.candidates.values())[:_SEEDS]:
-        if seed.odds > 0 or seed.is_turn:
-            for name in names(seed.sketch.text)[:_MOST_NAMES]:
+        if seed.odds > 0:
+            for name in _pattern(seed.sketch.text).findall(seed.sketch.text)[:_MOST_NAMES]:
                 term = terms(name)[-1]  # for an identifier, the whole of it
                 if term not in pool.query.words and term not in stop_terms():
-                    found.setdefault(term, seed)
-    if not found:
-        return {}
-    passages, holders = pool.tx.index.frequencies(list(found))
-    rare = [term for term in found if 1 < holders[term] <= _MOST_HOLDERS]
-    matches = pool.tx.index.match(rare, pool.actor, pool.where, 2 * _MOST_HOLDERS)
-    pool.admit_passages(match.passage for match in matches)
-    return {f" {term} ": (found[term], rarity(holders[term], passages)) for term in rare}
+                    seeds.setdefault(term, seed)
+    return seeds
 
 
-def weigh_leads(pool: Pool, found: dict[str, tuple[Candidate, float]]) -> None:
-    for candidate in pool.candidates.values():
-        gains = [
-            min(pool.weights.expansion * rare, seed.odds - _BELOW_SEED - candidate.odds)
-            for term, (seed, rare) in found.items()
-            if term in candidate.sketch.terms
-        ]
-        if gains:
-            candidate.add("expansion", max(0.0, *gains))
+def _pattern(text: str) -> re.Pattern[str]:
+    return _LATIN_WORD if is_chinese(text) else _NAME

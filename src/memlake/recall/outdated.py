@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from memlake.records import Actor, Filter, Kind, LinkType, Record, Status
@@ -22,18 +22,24 @@ def retired_lately(tx: Transaction, actor: Actor) -> list[Record]:
     return tx.recall.newest(actor, RETIRED.kinds, RETIRED.statuses, _LATELY)
 
 
+def is_echo(record: Record) -> bool:
+    """Whether it repeats what was said: a turn, or the event that capture keeps for a conversation."""
+    return record.kind is Kind.TURN or record.source_key == f"conversation:{record.conversation}"
+
+
 def outdated(
     tx: Transaction,
     actor: Actor,
-    echoes: Sequence[Record],
+    records: Iterable[Record],
     retired: Sequence[Record],
     where: Filter = _CURRENT,
 ) -> set[str]:
-    """The ids of the `echoes` (turns, or summaries of them) that stand for a fact which `where` leaves out.
+    """The ids of the echoes among `records` that stand for a fact which `where` leaves out.
 
     A fact's links name its own turn. Others that say the same are found by comparing with `retired`.
     """
-    if not (echoes and retired):
+    echoes = list(filter(is_echo, records))
+    if not echoes:
         return set()
     derived = tx.records.linking_to(actor, [echo.id for echo in echoes], [LinkType.DERIVED_FROM])
     sources = {

@@ -1,11 +1,12 @@
-"""The candidates of one search, each with the evidence that its own text gives."""
+"""Fetches the candidates of one search from the indexes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from memlake.recall.candidate import Candidate
 from memlake.recall.keywords import Keywords
 from memlake.recall.query import Query, is_chinese
 from memlake.recall.weights import Weights
@@ -21,35 +22,9 @@ _MOST_TERMS = 32  # the rarest are looked up; the others still count in the scor
 _PASSAGES_OF_ONE = 3
 _DEEPEST = 20_000  # passages to go through when long files crowd out other records
 
-# Log-odds from the share of the query's words that a passage holds, as a line through two points.
-# Beside the model, words alone must be nearly all there. Without it, a third of them is a match.
-_LITERAL_MATCH, _KEYWORD_MATCH, _ALL_WORDS = 0.85, 0.3, 1.2
-
-
-@dataclass(slots=True, eq=False)
-class Candidate:
-    sketch: Sketch
-    held: dict[str, float]  # the query's terms in it, weighed
-    odds: float = 0.0
-    signals: dict[str, float] = field(default_factory=dict)  # these add up to `odds`
-
-    @property
-    def is_turn(self) -> bool:
-        return self.sketch.kind == "turn"
-
-    def add(self, signal: str, odds: float) -> None:
-        if odds:
-            self.signals[signal] = self.signals.get(signal, 0.0) + odds
-            self.odds += odds
-
-
-def best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Ties go to the newer."""
-    return sorted(candidates, key=lambda c: (c.odds, c.sketch.at, c.sketch.passage), reverse=True)
-
 
 class Pool:
-    """Holds each record once, by its best passage."""
+    """A search under way. It holds each record once, by its best passage."""
 
     def __init__(
         self,
@@ -65,28 +40,35 @@ class Pool:
         self.candidates: dict[str, Candidate] = {}
         self._seen: set[int] = set()
 
+        # A turn has a speaker and a time of its own. In other records, names and dates are words like any.
         passages, holders = tx.index.frequencies(list({*query.words, *query.topic}))
-        self.lookup = sorted(filter(holders.get, query.topic), key=holders.__getitem__)[:_MOST_TERMS]
-        self._aside = [word for word in query.words if word not in query.topic and holders.get(word)]
-        self.topic = Keywords(query.topic, query, passages, holders)
-        self._words = Keywords(query.words, query, passages, holders) if self._aside else self.topic
+        self.topic = Keywords(query.topic, query.ending, passages, holders)
+        self._words = (
+            Keywords(query.words, query.ending, passages, holders) if query.names_any else self.topic
+        )
 
     def turns(self) -> list[Candidate]:
         return [candidate for candidate in self.candidates.values() if candidate.is_turn]
 
     def gather(self, where: Filter, depth: int) -> None:
         """Admit the best `depth` records by keywords, and the best by meaning."""
-        index, actor, meaning = self.tx.index, self.actor, self.meaning
-        passages = []
-        if self.weights.keywords:
-            passages += _spread(lambda limit: index.match(self.lookup, actor, where, limit), depth)
-            if self._aside and (notes := _without_turns(where)) and self.tx.recall.has_any(actor, notes):
-                words = self.lookup + self._aside[:_MOST_TERMS]
-                passages += _spread(lambda limit: index.match(words, actor, notes, limit), depth)
-        if meaning:
-            probe = meaning.probe
-            passages += _spread(lambda limit: index.nearest(probe, meaning.model, actor, where, limit), depth)
-        self.admit_passages(passages)
+        passages = self.matching(where, depth)
+        if (
+            self.query.names_any
+            and (notes := without_turns(where))
+            and self.tx.recall.has_any(self.actor, notes)
+        ):
+            passages += self._by_keywords(self._words, notes, depth)
+        self.admit_passages(match.passage for match in passages)
+
+    def matching(self, where: Filter, depth: int) -> list[Match]:
+        matches = self._by_keywords(self.topic, where, depth)
+        if meaning := self.meaning:
+            nearest = self.tx.index.nearest
+            matches += _spread(
+                lambda limit: nearest(meaning.probe, meaning.model, self.actor, where, limit), depth
+            )
+        return matches
 
     def admit_passages(self, passages: Iterable[int]) -> None:
         self.admit(self.tx.recall.sketches(list(set(passages) - self._seen)))
@@ -94,66 +76,42 @@ class Pool:
     def admit(self, sketches: Iterable[Sketch]) -> None:
         new = [sketch for sketch in sketches if sketch.passage not in self._seen]
         self._seen.update(sketch.passage for sketch in new)
-        nearness = self._nearness(new)
+        meanings = self._meanings(new)
         for sketch in new:
-            candidate = self._judged(sketch, nearness.get(sketch.passage))
+            keywords = self.topic if sketch.kind == "turn" else self._words
+            candidate = Candidate(sketch, keywords, meanings.get(sketch.passage), self.weights)
             rival = self.candidates.get(sketch.record)
             if rival is None or candidate.odds > rival.odds:
                 self.candidates[sketch.record] = candidate
 
-    def _nearness(self, sketches: Sequence[Sketch]) -> dict[int, float]:
+    def _by_keywords(self, keywords: Keywords, where: Filter, depth: int) -> list[Match]:
+        words = keywords.rarest(_MOST_TERMS) if self.weights.keywords else []
+        return _spread(lambda limit: self.tx.index.match(words, self.actor, where, limit), depth)
+
+    def _meanings(self, sketches: Sequence[Sketch]) -> dict[int, dict[str, float]]:
         if not (self.meaning and sketches):
             return {}
         vectors = self.tx.index.vectors([sketch.passage for sketch in sketches], self.meaning.model)
-        embedded = [sketch for sketch in sketches if sketch.passage in vectors]
-        if not embedded:
+        if not vectors:
             return {}
-        odds = self.meaning.odds(
-            [vectors[sketch.passage] for sketch in embedded],
-            [is_chinese(sketch.terms) for sketch in embedded],
-        )
-        return {sketch.passage: value for sketch, value in zip(embedded, odds, strict=True)}
-
-    def _judged(self, sketch: Sketch, nearness: float | None) -> Candidate:
-        # A turn has a speaker and a time of its own. In other records, names and dates are words like any.
-        keywords = self.topic if sketch.kind == "turn" else self._words
-        weights = self.weights
-        held = keywords.held(sketch.terms) if weights.keywords else {}
-        candidate = Candidate(sketch, held)
-        if nearness is None:
-            coverage = (keywords.coverage(held) - _KEYWORD_MATCH) / (1 - _KEYWORD_MATCH)
-            candidate.add("keywords", _ALL_WORDS * coverage * (1 if coverage > 0 else 6))
-        else:
-            candidate.add("meaning", nearness)
-        if held:
-            candidate.add("keywords", weights.keywords * keywords.evidence(held))
-            coverage = (keywords.coverage(held) - _LITERAL_MATCH) / (1 - _LITERAL_MATCH)
-            if coverage > 0 and weights.literal:
-                floor = weights.literal * _ALL_WORDS * coverage + _ORDER_KEPT * candidate.odds
-                candidate.add("keywords", max(0.0, floor - candidate.odds))
-        repeated = sketch.confirmations / (sketch.confirmations + 3)
-        candidate.add("importance", weights.importance * (sketch.importance - 0.5 + repeated / 2))
-        return candidate
+        chinese = {sketch.passage: is_chinese(sketch.terms) for sketch in sketches}
+        signals = self.meaning.signals(list(vectors.values()), [chinese[passage] for passage in vectors])
+        return dict(zip(vectors, signals, strict=True))
 
 
-_ORDER_KEPT = 0.1
-
-
-def _without_turns(where: Filter) -> Filter | None:
+def without_turns(where: Filter) -> Filter | None:
     kinds = tuple(kind for kind in where.kinds or Kind if kind is not Kind.TURN)
     return replace(where, kinds=kinds) if kinds else None
 
 
-def _spread(find: Callable[[int], list[Match]], depth: int) -> list[int]:
-    """The best passages of about `depth` records, though a long file may hold thousands of the best."""
+def _spread(find: Callable[[int], list[Match]], depth: int) -> list[Match]:
+    """The best passages of about `depth` records, though one long file may hold thousands of the best."""
     limit = depth
     while True:
         matches = find(limit)
-        by_record: dict[str, list[int]] = {}
+        by_record: dict[str, list[Match]] = {}
         for match in matches:
-            by_record.setdefault(match.record, []).append(match.passage)
+            by_record.setdefault(match.record, []).append(match)
         if len(matches) < limit or 2 * len(by_record) >= depth or limit >= _DEEPEST:
-            return [
-                passage for best in list(by_record.values())[:depth] for passage in best[:_PASSAGES_OF_ONE]
-            ]
+            return [match for best in list(by_record.values())[:depth] for match in best[:_PASSAGES_OF_ONE]]
         limit *= 8

@@ -5,13 +5,11 @@ Nobody asked, so a wrong memory costs more than in a search, and every bar is hi
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
+from memlake.recall.candidate import Candidate, best_first
 from memlake.recall.conversation import asked_share
-from memlake.recall.outdated import outdated
-from memlake.recall.pool import Candidate, Pool, best_first
-from memlake.recall.search import retired_near, search
-from memlake.recall.unasked import Audience, is_person
+from memlake.recall.pool import Pool
+from memlake.recall.search import current, search
+from memlake.recall.unasked import STANDING, Audience, is_person
 from memlake.recall.weights import Weights, odds_of, score
 from memlake.records import Filter, Hit, Kind, LinkType
 
@@ -21,71 +19,60 @@ _TURNS = Filter(kinds=(Kind.TURN,))
 
 _MOST_RECORDS = 5
 _MOST_TURNS = 2
-_DEPTH = 30  # notes to look through for those that may be shown, and thrice as many turns
+_DEPTH = 15  # notes to look through for those that may be shown, and thrice as many turns
 
 # In log-odds above the threshold of a search, tuned on benchmarks/data/facts-tuning.json.
 _UNASKED = 0.3
 _ROUTINE = 2.5  # more, for a prompt that is plainly a passing order
 _NOT_STANDING = 0.5  # more, for events and files
 _TURN = 0.9  # more, for turns
-_BEHIND_BEST = 1.5  # beside a much better match, a fair one is noise
+_BEHIND_BEST = 2.0  # beside a much better match, a fair one is noise
 
-_PASSING_ORDER = 0.5  # how routine a turn must read to be one
+_NOT_ROUTINE, _PASSING_ORDER = 0.3, 0.5  # between these readings of the reference, a text is in doubt
 _MOSTLY_ASKED = 0.6  # a turn that only asks has nothing to tell
-_FEWEST_TERMS = 5  # without the model, only its brevity gives a passing order away
+_SHORTEST_STATEMENT = 32  # bytes; without the model, only its brevity gives a passing order away
 
 
 def recollect(notes: Pool, audience: Audience, threshold: float) -> list[Hit]:
-    """`notes` is an empty pool for the prompt, with the filter `NOTES`."""
-    routine = notes.meaning.routine if notes.meaning else 0
-    bar = odds_of(threshold) + _UNASKED + _ROUTINE * max(routine, 0)
-    found = [hit for hit in _notes(notes, bar) if audience.may_see(hit.record)]
+    """`notes` is an empty pool for the prompt, with the filter `NOTES`. Facts and knowledge come first."""
+    bar = odds_of(threshold) + _UNASKED + _ROUTINE * _routine(notes)
+    hits = [hit for hit in search(notes, limit=_DEPTH, threshold=score(bar)) if audience.may_see(hit.record)]
+    best = odds_of(hits[0].score) if hits else bar
+    standing = [
+        hit for hit in hits if hit.record.kind in STANDING and hit.score >= score(best - _BEHIND_BEST)
+    ]
+    least = score(max(bar + _NOT_STANDING, best - _BEHIND_BEST))
+    others = [hit for hit in hits if hit.record.kind not in STANDING and hit.score >= least]
+
     turns = Pool(notes.tx, notes.actor, _TURNS, notes.query, notes.meaning, notes.weights)
-    found += [hit for hit in _turns(turns, audience, bar + _TURN) if audience.may_see(hit.record)][
-        :_MOST_TURNS
-    ]
-    least = score(odds_of(max((hit.score for hit in found), default=0)) - _BEHIND_BEST)
-    news = [
-        hit
-        for hit in found
-        if (hit.score >= least or hit.record.kind in (Kind.FACT, Kind.KNOWLEDGE))
-        and not audience.knows(hit.record)
-    ]
-    return news[:_MOST_RECORDS]
+    said = _said_before(turns, audience, max(bar + _TURN, best - _BEHIND_BEST))[:_MOST_TURNS]
+    return [hit for hit in (*standing, *others, *said) if not audience.knows(hit.record)][:_MOST_RECORDS]
 
 
-def _notes(pool: Pool, bar: float) -> list[Hit]:
-    """Facts and knowledge, then events and files."""
-    hits = search(pool, limit=_DEPTH, threshold=score(bar))
-    standing = [hit for hit in hits if hit.record.kind in (Kind.FACT, Kind.KNOWLEDGE)]
-    others = [hit for hit in hits if hit not in standing and hit.score >= score(bar + _NOT_STANDING)]
-    events = [hit.record for hit in others if hit.record.kind is Kind.EVENT]
-    stale = outdated(pool.tx, pool.actor, events, retired_near(pool)) if events else set()
-    return standing + [hit for hit in others if hit.record.id not in stale]
+def _routine(pool: Pool) -> float:
+    """From 0 to 1, for a prompt that is plainly a passing order."""
+    reading = pool.meaning.reference.routine(pool.meaning.vector) if pool.meaning else 0
+    return min(max((reading - _NOT_ROUTINE) / (_PASSING_ORDER - _NOT_ROUTINE), 0), 1)
 
 
-def _turns(pool: Pool, audience: Audience, bar: float) -> Iterator[Hit]:
-    """A turn is shown without its context, so it must match by itself."""
-    tx, actor = pool.tx, pool.actor
+def _said_before(pool: Pool, audience: Audience, bar: float) -> list[Hit]:
+    """The person's own turns. Each is shown without its context, so it must match by itself."""
     pool.gather(pool.where, 3 * _DEPTH)
-    telling = [
-        turn
-        for turn in best_first(pool.turns())
-        if turn.odds >= bar
-        and turn.sketch.conversation != audience.conversation
-        and _tells_something(pool, turn)
-    ][:_DEPTH]
-    if not telling:
-        return
-    records = tx.records.get_many(actor, [turn.sketch.record for turn in telling])
-    left_out = outdated(tx, actor, list(records.values()), retired_near(pool))
-    # Where a fact was drawn from a turn, the fact speaks for it, edits and all.
-    for fact in tx.records.linking_to(actor, records, [LinkType.DERIVED_FROM]):
-        if fact.kind in (Kind.FACT, Kind.KNOWLEDGE):
-            left_out.update(fact.targets(LinkType.DERIVED_FROM))
-    for turn in telling:
-        if turn.sketch.record not in left_out:
-            yield Hit(record=records[turn.sketch.record], score=score(turn.odds), passage=turn.sketch.text)
+    matching = [
+        turn for turn in best_first(pool.turns()) if turn.odds >= bar and _tells_something(pool, turn)
+    ]
+    records = pool.tx.records.get_many(pool.actor, [turn.sketch.record for turn in matching])
+    allowed = {turn.id: turn for turn in current(pool, list(filter(audience.may_see, records.values())))}
+    # Where a fact was drawn from a turn, the fact speaks for it, with its edits and its category.
+    for fact in pool.tx.records.linking_to(pool.actor, allowed, [LinkType.DERIVED_FROM]):
+        for source in fact.targets(LinkType.DERIVED_FROM) if fact.kind in STANDING else ():
+            allowed.pop(source, None)
+    hits = [
+        Hit(record=allowed[turn.sketch.record], score=score(turn.odds), passage=turn.sketch.text)
+        for turn in matching
+        if turn.sketch.record in allowed
+    ]
+    return [hit for place, hit in enumerate(hits) if all(hit.passage != h.passage for h in hits[:place])]
 
 
 def _tells_something(pool: Pool, turn: Candidate) -> bool:
@@ -93,5 +80,5 @@ def _tells_something(pool: Pool, turn: Candidate) -> bool:
     if not is_person(sketch.speaker) or asked_share(sketch.text) > _MOSTLY_ASKED:
         return False
     if meaning and (vectors := pool.tx.index.vectors([sketch.passage], meaning.model)):
-        return meaning.routine_of(vectors[sketch.passage]) < _PASSING_ORDER
-    return len(sketch.terms.split()) >= _FEWEST_TERMS
+        return meaning.reference.routine(vectors[sketch.passage]) < _PASSING_ORDER
+    return len(sketch.text.encode()) >= _SHORTEST_STATEMENT

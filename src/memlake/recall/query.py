@@ -42,6 +42,11 @@ class Query:
     asks_when: bool
     only_time: bool  # such as "what did we do last week"
 
+    @property
+    def names_any(self) -> bool:
+        """Whether there are words beside the topic: a speaker's name, or a time."""
+        return self.words != self.topic
+
 
 def parse_query(text: str, speakers: Iterable[str] = ()) -> Query:
     """`speakers` are the names to look out for."""
@@ -57,7 +62,7 @@ def parse_query(text: str, speakers: Iterable[str] = ()) -> Query:
     if only_time or not topic:
         subject, topic = text, words
     return Query(
-        subject=" ".join(subject.split(" ")).strip(),
+        subject=subject.strip(),
         ending=_ending(subject),
         words=words,
         topic=topic,

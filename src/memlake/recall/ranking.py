@@ -1,46 +1,55 @@
-"""Puts the signals together: from a query to candidates with their log-odds, best first."""
+"""Puts the signals together: from a query to its candidates, best first."""
 
 from __future__ import annotations
 
+from heapq import nlargest
+
 from memlake.recall import conversation, names, timing
-from memlake.recall.pool import Candidate, Pool, best_first
+from memlake.recall.candidate import Candidate, best_first
+from memlake.recall.pool import Pool
 from memlake.recall.query import is_chinese
 
-_LEAST_DEPTH = 30  # candidates from each index; more cost time and found nothing further
-_SHORTLIST = 30  # turns worth reading closely
-_TURN_SCALE = 0.7
+_LEAST_DEPTH = 25  # candidates from each index; more cost time and found nothing further
+_BEST_OF_LANGUAGE = 5
 _SAME_WORDS = 0.8  # the share of their terms that near-copies have in common
-_SAME_ODDS = 1.0  # near-copies match about equally well, so records further apart are not compared
 
 
 def rank(pool: Pool, limit: int) -> list[Candidate]:
-    weights, depth = pool.weights, max(_LEAST_DEPTH, 2 * limit)
+    depth = max(_LEAST_DEPTH, 2 * limit)
     pool.gather(pool.where, depth)
-    if weights.time:
-        timing.admit_periods(pool, depth)
+    timing.admit_periods(pool, depth)
+    leads = names.admit_leads(pool)
+    conversation.admit_neighbours(pool)
+
     _even_out_languages(pool)
-    leads = names.leads(pool) if weights.expansion else {}
-    best_turn = max((turn.odds for turn in pool.turns()), default=0.0)
-    if pool.turns():
-        conversation.weigh_speakers(pool, pool.turns())
-        conversation.admit_neighbours(pool)
-        conversation.weigh_speakers(pool, [t for t in pool.turns() if "speaker" not in t.signals])
-        conversation.weigh_context(pool, pool.turns())
-        conversation.weigh_substance(pool, pool.turns())
-    if weights.time:
-        timing.weigh_time(pool)
-    if (turns := pool.turns()) and not pool.query.only_time:
-        excess = max(turn.odds for turn in turns) - best_turn
-        for turn in turns:
-            turn.add("conversation", -excess)
+    if turns := pool.turns():
+        _reorder_turns(pool, turns, depth)
+    timing.weigh_notes(pool)
+    timing.lift_period_asked_for(pool)
     names.weigh_leads(pool, leads)
-    if weights.diversity:
-        _lower_copies(best_first(pool.candidates.values())[: 3 * limit], weights.diversity)
+    _lower_copies(pool, limit)
     return best_first(pool.candidates.values())
 
 
+def _reorder_turns(pool: Pool, turns: list[Candidate], depth: int) -> None:
+    """Context reorders turns, but makes none a better match than the best of them is by itself.
+
+    So a store full of talk stays silent on an unrelated query, and turns do not bury the facts.
+    """
+    best_alone = max(turn.odds for turn in turns)
+    conversation.weigh_context(pool, turns)
+    timing.weigh_turns(pool, turns)
+    turns = best_first(turns)
+    for turn in turns[depth:]:  # not worth the close reading that follows
+        del pool.candidates[turn.sketch.record]
+    conversation.weigh_substance(pool, turns[:depth])
+    excess = max(turn.odds for turn in turns[:depth]) - best_alone
+    for turn in turns[:depth]:
+        turn.add("levelling", -excess)
+
+
 def _even_out_languages(pool: Pool) -> None:
-    """Keywords cannot match across languages, so the other language gets what the query's own earned."""
+    """Keywords cannot match across languages, so the other language gets some of what the query's earned."""
     chinese = is_chinese(pool.query.subject)
     own: list[Candidate] = []
     other: list[Candidate] = []
@@ -48,25 +57,30 @@ def _even_out_languages(pool: Pool) -> None:
         if "meaning" in candidate.signals:
             (own if is_chinese(candidate.sketch.terms) == chinese else other).append(candidate)
     if own and other:
-        advantage = _usual_keywords(own) - _usual_keywords(other)
+        advantage = max(0.0, _usual_keywords(own) - _usual_keywords(other))
         for candidate in other:
-            candidate.add("language", pool.weights.language * max(0.0, advantage))
+            candidate.add("language", pool.weights.language * advantage)
 
 
 def _usual_keywords(candidates: list[Candidate]) -> float:
-    best = sorted(candidates, key=lambda candidate: candidate.signals["meaning"])[-5:]
-    return sum(candidate.signals.get("keywords", 0.0) for candidate in best) / len(best)
+    best = nlargest(_BEST_OF_LANGUAGE, candidates, key=lambda candidate: candidate.signals["meaning"])
+    return sum(candidate.signals.get("keywords", 0.0) for candidate in best) / _BEST_OF_LANGUAGE
 
 
-def _lower_copies(ranked: list[Candidate], share: float) -> None:
+def _lower_copies(pool: Pool, limit: int) -> None:
     """A copy of a match is still a match, so it falls towards a score of 0.5 and not through it."""
-    above: list[tuple[float, frozenset[str]]] = []
-    for candidate in ranked:
-        odds, words = candidate.odds, frozenset(candidate.sketch.terms.split())
-        copies = sum(
-            other_odds - odds < _SAME_ODDS and len(words & other) >= _SAME_WORDS * max(len(words), len(other))
-            for other_odds, other in above
-        )
-        above.append((odds, words))
-        if copies:
-            candidate.add("diversity", -(odds if odds > 0 else 1) * (1 - (1 - share) ** copies))
+    copies: dict[frozenset[str], int] = {}  # by the terms of each original
+    for candidate in best_first(pool.candidates.values()):
+        words = frozenset(candidate.sketch.terms.split())
+        if original := next((other for other in copies if _are_alike(words, other)), None):
+            copies[original] += 1
+            lead = candidate.odds if candidate.odds > 0 else 1
+            candidate.add("diversity", -lead * (1 - (1 - pool.weights.diversity) ** copies[original]))
+        elif len(copies) < min(limit, _LEAST_DEPTH):
+            copies[words] = 0
+        else:
+            return
+
+
+def _are_alike(one: frozenset[str], other: frozenset[str]) -> bool:
+    return len(one & other) >= _SAME_WORDS * max(len(one), len(other))

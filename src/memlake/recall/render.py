@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from memlake.records import Hit, Kind, LinkType, Record, Scope, Status
+from memlake.recall.links import recency
+from memlake.records import Hit, Kind, Record, Scope, Status
 
 # Characters of text in a line. Enough for a decision and its reason; the id fetches the rest.
 LINE_WIDTH = 400
@@ -14,17 +15,14 @@ _LABEL_WIDTH = 80
 
 def describe(record: Record, *, width: int = LINE_WIDTH) -> str:
     """For example: `[k3f9x2ab] 2025-03-12 fact, from cli: Routes start with /api/v1`."""
-    line = _line(record, record.text, width)
-    if rivals := record.targets(LinkType.CONFLICTS):
-        line += f" (may conflict with {', '.join(f'[{rival}]' for rival in rivals)})"
-    return line
+    return _line(record, record.text, width)
 
 
 def describe_hit(hit: Hit, *, width: int = LINE_WIDTH) -> str:
     """Like `describe`, but with the passage that matched, the hit's reasons and what contradicts it."""
-    asides = [f"because {_aside(reason)}" for reason in hit.reasons]
+    asides = [f"because {_aside(reason)}" for reason in hit.reasons if reason.text not in hit.passage]
     for rival in hit.conflicts:
-        age = "newer" if (rival.at, rival.created) > (hit.record.at, hit.record.created) else "older"
+        age = "newer" if recency(rival) > recency(hit.record) else "older"
         asides.append(f"may conflict with the {age} {_aside(rival)}")
     return _line(hit.record, hit.passage, width) + "".join(f" ({aside})" for aside in asides)
 

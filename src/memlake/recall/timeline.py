@@ -21,6 +21,7 @@ def timeline(tx: Transaction, actor: Actor, where: Filter, limit: int) -> list[R
         summed_up = {record.conversation for record in records if record.kind is Kind.EVENT}
         last = tx.records.page(actor, replace(where, kinds=(Kind.TURN,)), limit=_LAST_WORDS)
         records += [turn for turn in last if turn.conversation not in summed_up]
+    # Events stay: they are dated history, even where what they tell of has changed since.
     turns = [record for record in records if record.kind is Kind.TURN]
     stale = outdated(tx, actor, turns, retired_lately(tx, actor), where) if turns else set()
     current = (record for record in records if record.id not in stale)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from memlake.recall.pool import Candidate, Pool
+from memlake.recall.candidate import Candidate
+from memlake.recall.pool import Pool, without_turns
 from memlake.recall.weights import score
 from memlake.records import Filter
 from memlake.store.tables.codec import from_micros
@@ -20,7 +21,7 @@ _TOLD_LATER = 0.55  # how well a turn from those days fits
 _VAGUE = timedelta(days=32)  # a turn that speaks of a whole year says little about any day in it
 _FOR_TURNS = 2.0  # a turn's time is exact, and its wording is a poor guide, so time counts for more
 _TELLS_WHEN = 0.7
-_ASKED_FOR = 1.0  # log-odds of a record from a period when nothing else was asked: a clear match
+_ASKED_FOR = 1.0  # log-odds of a note from a period when nothing else was asked: a clear match
 
 # Looking for these first spares most passages the search for phrases.
 _TIME_TERMS = frozenset(
@@ -34,30 +35,40 @@ _TIME_TERMS = frozenset(
 
 def admit_periods(pool: Pool, depth: int) -> None:
     """The best of a named period, which the best of all time may have left out."""
-    for period in pool.query.periods[:_MOST_PERIODS]:
+    for period in pool.query.periods[:_MOST_PERIODS] if pool.weights.time else ():
         if pool.query.only_time:
-            newest = pool.tx.records.page(pool.actor, _during(pool.where, period), limit=depth)
-            pool.admit(pool.tx.recall.openings([record.id for record in newest]))
+            during = _during(pool.where, period)
+            for where in filter(None, (during, without_turns(during))):
+                newest = pool.tx.records.page(pool.actor, where, limit=depth)
+                pool.admit(pool.tx.recall.openings([record.id for record in newest]))
         else:
             pool.gather(_during(pool.where, period._replace(end=period.end + _TOLD_WITHIN)), depth // 2)
 
 
-def weigh_time(pool: Pool) -> None:
+def weigh_turns(pool: Pool, turns: list[Candidate]) -> None:
     query, weight = pool.query, pool.weights.time
-    if query.asks_when:
-        for turn in pool.turns():
-            turn.add("time", weight * _TELLS_WHEN * _speaks_of_time(turn))
-    if not query.periods:
+    for turn in turns if query.asks_when or query.periods else ():
+        if query.asks_when and _speaks_of_time(turn):
+            turn.add("time", weight * _TELLS_WHEN)
+        if query.periods:
+            turn.add("time", -weight * _FOR_TURNS * (1 - _fit(turn, query.periods)))
+
+
+def weigh_notes(pool: Pool) -> None:
+    """A "today" in a prompt must not hide a standing fact, unless something from today is a match too."""
+    if not pool.query.periods:
         return
-    fits = {candidate: _fit(candidate, query.periods) for candidate in pool.candidates.values()}
-    if query.only_time:
-        for candidate, fit in fits.items():
-            if fit == 1:
-                candidate.add("time", max(0.0, _ASKED_FOR + score(candidate.odds) - candidate.odds))
-    # "Today" in a prompt must not hide a standing fact, unless something from today is a match too.
-    rivalry = max((score(candidate.odds) for candidate, fit in fits.items() if fit == 1), default=0.0)
-    for candidate, fit in fits.items():
-        candidate.add("time", -weight * (1 - fit) * (_FOR_TURNS if candidate.is_turn else rivalry))
+    fits = {note: _fit(note, pool.query.periods) for note in pool.candidates.values() if not note.is_turn}
+    rivalry = max((score(note.odds) for note, fit in fits.items() if fit), default=0.0)
+    for note, fit in fits.items():
+        note.add("time", -pool.weights.time * (1 - fit) * rivalry)
+
+
+def lift_period_asked_for(pool: Pool) -> None:
+    """To "what did we do last week", all of last week is the answer: notes first, then what was said."""
+    for candidate in pool.candidates.values() if pool.query.only_time and pool.weights.time else ():
+        if _fit(candidate, pool.query.periods) == 1:
+            candidate.lift("time", _ASKED_FOR * (not candidate.is_turn) + score(candidate.odds))
 
 
 def _fit(candidate: Candidate, periods: Sequence[Period]) -> float:
@@ -80,7 +91,7 @@ def _speaks_of_time(candidate: Candidate) -> bool:
 
 
 def _nearest(period: Period, moment: datetime) -> Period:
-    """ "In March" is any year's March."""
+    """A month named without a year may be any year's."""
     years = moment.year - period.start.year
     if not (period.any_year and years and 1 < moment.year < 9999):
         return period

@@ -1,4 +1,4 @@
-"""What the briefing and the per-prompt recall share: who may be injected, and the size of the block."""
+"""What the briefing and the per-prompt recall share: what may be injected, and the size of the block."""
 
 from __future__ import annotations
 
@@ -10,8 +10,10 @@ from memlake.records import Hit, Kind, Record, Scope
 from memlake.store.tables.injections import Shown
 from memlake.text.fence import fenced
 
+STANDING = (Kind.FACT, Kind.KNOWLEDGE)
+
 # Claude Code swaps a hook's context for a short preview when it is longer than this, in UTF-16 units.
-BLOCK_SIZE = 10_000
+_BLOCK_SIZE = 10_000
 _TURN_WIDTH = 240  # characters of a turn's excerpt
 
 # Their turns may quote anything, such as a web page, so only an explicit search returns them.
@@ -57,7 +59,7 @@ def is_person(speaker: str | None) -> bool:
 
 def fitting(lines: Sequence[str], *, reserved: int = 0) -> list[bool]:
     """Which lines go into a block, the first ones first, if it must keep `reserved` units free."""
-    room = BLOCK_SIZE - 1 - reserved - _size(fenced([]))
+    room = _BLOCK_SIZE - 1 - reserved - _size(fenced([]))
     fits = []
     for line in lines:
         size = _size(line) + 1

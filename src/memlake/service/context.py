@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import compress
 
+from memlake.config import Config
 from memlake.errors import StoreError
 from memlake.recall.briefing import briefing
 from memlake.recall.unasked import Audience, fitting
@@ -32,23 +33,39 @@ class Injection:
     score: float | None  # how well it matched the prompt
 
 
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """A user's settings for injection. A door sends them along, since a team server has other ones."""
+
+    records: int
+    allowlist: tuple[str, ...] | None
+    threshold: float
+
+    @classmethod
+    def of(cls, config: Config) -> Limits:
+        return cls(records=config.memory_limit, allowlist=config.allowlist, threshold=config.recall_threshold)
+
+
 class Context:
     def __init__(self, core: Core) -> None:
         self._core = core
 
     @route("POST", "/context/briefing", Role.READ)
-    def brief(self, caller: Caller, conversation: str, *, fresh: bool) -> str:
+    def brief(self, caller: Caller, conversation: str, *, fresh: bool, limits: Limits | None = None) -> str:
         """The block for a conversation's start, or "". `fresh` says that its context holds nothing yet."""
-        actor, config, conversation = self._core.reader(caller), self._core.config, _key(conversation)
+        actor, conversation = self._core.reader(caller), _key(conversation)
+        limits = limits or Limits.of(self._core.config)
         with self._core.store.reading() as tx:
             shown = Shown(now(), {}) if fresh else tx.injections.shown(actor, conversation)
-            audience = Audience(conversation, shown, config.allowlist)
-            text, records = briefing(tx, actor, audience, config.memory_limit)
+            audience = Audience(conversation, shown, limits.allowlist)
+            text, records = briefing(tx, actor, audience, limits.records)
         self._log(actor, conversation, "briefing", {record.id: None for record in records}, restart=fresh)
         return text
 
     @route("POST", "/context/prompt", Role.READ)
-    def for_prompt(self, caller: Caller, conversation: str, prompt: str) -> str:
+    def for_prompt(
+        self, caller: Caller, conversation: str, prompt: str, *, limits: Limits | None = None
+    ) -> str:
         """The block of what bears on a prompt and is new to the conversation, or ""."""
         # Imported here, since the briefing must start quickly and needs none of it.
         from memlake.recall.pool import Pool
@@ -56,15 +73,16 @@ class Context:
         from memlake.recall.query import parse_query
         from memlake.service.recall import meaning_of
 
-        actor, config, conversation = self._core.reader(caller), self._core.config, _key(conversation)
-        if not (prompt.strip() and config.memory_limit):
+        actor, conversation = self._core.reader(caller), _key(conversation)
+        limits = limits or Limits.of(self._core.config)
+        if not (prompt.strip() and limits.records > 0):
             return ""
         query = parse_query(prompt)
         meaning = meaning_of(query, self._core, WEIGHTS)
         with self._core.store.reading() as tx:
-            audience = Audience(conversation, tx.injections.shown(actor, conversation), config.allowlist)
+            audience = Audience(conversation, tx.injections.shown(actor, conversation), limits.allowlist)
             notes = Pool(tx, actor, NOTES, query, meaning, WEIGHTS)
-            hits = recollect(notes, audience, config.recall_threshold)[: config.memory_limit]
+            hits = recollect(notes, audience, limits.threshold)[: limits.records]
         lines = [audience.line(hit) for hit in hits]
         fits = fitting(lines)
         self._log(actor, conversation, "prompt", {hit.record.id: hit.score for hit in compress(hits, fits)})

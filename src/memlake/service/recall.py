@@ -59,7 +59,7 @@ class Recall:
         with store.reading() as tx:
             pool = Pool(tx, actor, where or Filter(), parsed, meaning, self.weights)
             hits = search(pool, limit=limit, threshold=threshold, exchange=exchange)
-        if caller.deliberate:
+        if caller.deliberate and caller.door != "web":  # the page searches at every keystroke
             self._note_use(hits)
         return hits
 

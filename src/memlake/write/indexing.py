@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from memlake.errors import MemlakeWarning, ModelError
+from memlake.errors import MemlakeWarning, ModelError, StoreError
 from memlake.guard.poison import suspicion
 from memlake.records import Kind, Record
 from memlake.store import Store, Transaction
@@ -81,7 +82,8 @@ class Indexer:
     def complete(self, gists: dict[int, str]) -> None:
         """Embed passages that were just stored without a vector, if the model works."""
         if vectors := self._try_embed(list(gists.values())):
-            with self._store.writing() as tx:
+            # The records are committed, so a busy store is no failure of theirs.
+            with suppress(StoreError), self._store.writing() as tx:
                 tx.index.put_vectors(list(zip(gists, vectors, strict=True)), self.model)
 
     def fill(self, limit: int | None = None, progress: Callable[[int], object] | None = None) -> int:

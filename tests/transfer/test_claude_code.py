@@ -143,6 +143,19 @@ def test_auto_memory_is_followed_without_being_touched(sync, folder, write, text
     assert (texts(kind="fact"), len(texts(status="superseded"))) == ([], 2)
 
 
+def test_a_conversation_in_a_subfolder_follows_the_projects_memory(folder, home, bare_memory, texts):
+    beside = kept_for(home, Path.cwd() / "api") / "memory"
+    sync_auto_memory(bare_memory.service.transfer, bare_memory.caller, bare_memory.config, beside)
+    assert len(texts()) == 2
+
+
+def test_a_memory_folder_that_the_settings_move_is_followed(sync, home, write, texts):
+    write(home / ".claude/settings.json", '{"autoMemoryDirectory": "~/kept"}')
+    write(home / "kept/style.md", "- We use uv")
+    sync()
+    assert texts() == ["We use uv"]
+
+
 def test_an_unchanged_folder_needs_no_store(sync, imported):
     sync()
     assert sync(None) == []

@@ -21,7 +21,7 @@ from memlake.transfer.tally import Tally
 if TYPE_CHECKING:
     from memlake.transfer.merge import Merge
 
-_BATCH_LIMIT = 1000  # a batch holds the write lock, so no client may make one as long as it likes
+_BATCH_LIMIT = 1000  # bounds the work that one request can ask of a server
 
 
 class Transfer:
@@ -38,7 +38,7 @@ class Transfer:
         _check_batch(len(batch.found) + len(batch.mirrors))
         core, actor = self._core, self._actor(caller, dry_run)
         if not dry_run:
-            return intake.take_in(core.store, core.writer, actor, batch, gates or Gates.of(core.config))
+            return intake.Intake(core.store, core.writer, actor, gates or Gates.of(core.config)).run(batch)
         with core.store.reading() as tx:
             return intake.foresee(tx, core.config, actor, batch)
 

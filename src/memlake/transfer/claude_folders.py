@@ -40,16 +40,38 @@ def find_for(project: Project) -> list[Path]:
     """This project's instruction files, auto-memory folders and transcripts, the oldest transcript first."""
     instructions = [project.root / name for name in (*OWN_INSTRUCTIONS, "AGENTS.md")]
     instructions += sorted((project.root / ".claude" / "rules").rglob("*.md"))
-    memories, transcripts = list(filter(None, [configured_memory(project)])), []
+    memories, transcripts = list(filter(None, [_configured_memory(project)])), []
     checkouts = _checkouts(project)
     for folder in _candidate_folders(checkouts):
         owners = {path: _belongs(path, project, checkouts) for path in folder.glob("*.jsonl")}
         transcripts += [path for path, ours in owners.items() if ours]
         # Slugs collide, so a folder whose transcripts are all another project's is not ours.
-        if folder.name in map(_slug, checkouts) and (any(owners.values()) or False not in owners.values()):
+        is_ours = any(owners.values()) or False not in owners.values()
+        if is_ours and any(_is_named_for(folder, root) for root in checkouts):
             memories.append(folder / "memory")
     transcripts.sort(key=lambda path: (path.stat().st_mtime, path))
     return [path for path in dict.fromkeys(instructions + memories) if path.exists()] + transcripts
+
+
+def memory_folder(project: Project, likely: Path) -> Path:
+    """`likely` lies beside a transcript, but subfolders and worktrees share the main checkout's memory."""
+    if configured := _configured_memory(project):
+        return configured
+    main = _main_checkout(project)
+    slug = _slug(main)[:_SLUG_CHARACTERS]
+    shared = (
+        path for path in likely.parent.parent.glob(f"{slug}*/memory") if _is_named_for(path.parent, main)
+    )
+    return likely if likely.is_dir() else next(shared, likely)
+
+
+def _is_named_for(folder: Path, root: Path) -> bool:
+    slug = _slug(root)
+    return (
+        folder.name.startswith(slug[:_SLUG_CHARACTERS])
+        if len(slug) > _SLUG_CHARACTERS
+        else folder.name == slug
+    )
 
 
 def _slug(folder: Path) -> str:
@@ -59,13 +81,15 @@ def _slug(folder: Path) -> str:
 
 def _checkouts(project: Project) -> list[Path]:
     """This checkout, the main one and their worktrees."""
-    roots = [project.root]
+    roots = [project.root, _main_checkout(project)]
     if project.git_dir:
-        if project.git_dir.name == ".git":
-            roots.append(project.git_dir.parent)
         for pointer in project.git_dir.glob("worktrees/*/gitdir"):
             roots.append((pointer.parent / read_text(pointer).strip()).resolve().parent)
     return roots
+
+
+def _main_checkout(project: Project) -> Path:
+    return project.git_dir.parent if project.git_dir and project.git_dir.name == ".git" else project.root
 
 
 def _candidate_folders(checkouts: list[Path]) -> list[Path]:
@@ -95,7 +119,7 @@ def _started_in(transcript: Path) -> Path | None:
     return None
 
 
-def configured_memory(project: Project) -> Path | None:
+def _configured_memory(project: Project) -> Path | None:
     """Where `autoMemoryDirectory` points. The project's shared settings may have come with a clone."""
     for settings in (project.root / ".claude" / "settings.local.json", config_folder() / "settings.json"):
         with suppress(OSError, InputError, ValueError, LookupError, TypeError):

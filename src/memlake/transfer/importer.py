@@ -13,8 +13,7 @@ from memlake.transfer.entries import Exported
 from memlake.transfer.items import Batch, Found, Item, Mirror, Notice, Problem
 from memlake.transfer.tally import Tally
 
-# A batch is one transaction, during which hooks wait, and one request, whose text the model must read
-# before the server answers. These keep the first to tens of milliseconds and the second to seconds.
+# A batch is one request, whose text the model must read before a server answers. These keep that to seconds.
 _BATCH_ITEMS = 100
 _BATCH_CHARACTERS = 100_000
 _KEY_CHARACTERS = 24  # what one part of a mirror adds to a request

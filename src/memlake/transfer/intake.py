@@ -1,11 +1,13 @@
-"""Puts one batch of imported drafts through the write path, as one short transaction."""
+"""Puts one batch of imported drafts through the write path."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from memlake.capture.candidates import Gates
+from memlake.capture.facts import Ready
 from memlake.config import Config
 from memlake.errors import InputError, MemlakeError
 from memlake.records import Actor, Kind, Link, LinkType, Outcome, Record, Status, Written
@@ -14,6 +16,7 @@ from memlake.store.tables.records import wording
 from memlake.transfer import conversations, memory_files, withdrawal
 from memlake.transfer.items import Batch, Found, Problem, tidy
 from memlake.transfer.merge import is_purged, is_released
+from memlake.transfer.slices import Step, in_slices
 from memlake.transfer.tally import Tally
 from memlake.write.admission import admit
 from memlake.write.operation import OpenOperation
@@ -23,40 +26,54 @@ from memlake.write.writer import Prepared, Writer, new_record
 _LINKED_AT_MOST = 20  # a file that lost more notes than this at once was rewritten, not reworded
 
 
-def take_in(store: Store, writer: Writer, actor: Actor, batch: Batch, gates: Gates) -> Tally:
-    tally = Tally()
-    with store.reading() as tx:
-        fresh = _fresh(tx, actor, batch.found, tally)
-        mirrors = [mirror for mirror in batch.mirrors if any(withdrawal.stale(tx, actor, mirror))]
-    if not fresh and not mirrors:
-        return tally
-    prepared = writer.prepare(actor, [each.draft for each, _ in fresh])
-    facts = [conversations.find_facts(writer, actor, ready.admitted.record, gates) for ready in prepared]
-    with writer.operation(actor, "import", resume=batch.operation) as op:
+@dataclass
+class Intake:
+    """One batch on its way in."""
+
+    store: Store
+    writer: Writer
+    actor: Actor
+    gates: Gates
+    _tally: Tally = field(default_factory=Tally)
+    _ended: list[Record] = field(default_factory=list)
+    _added: list[Record] = field(default_factory=list)
+
+    def run(self, batch: Batch) -> Tally:
+        with self.store.reading() as tx:
+            fresh = [each for each, _ in _fresh(tx, self.actor, batch.found, self._tally)]
+            losses = _losses(tx, self.actor, batch)
         # Withdraw first, or a lightly edited note would be taken for a repeat of the one that is leaving.
-        ended = [record for mirror in mirrors for record in withdrawal.withdraw(op, mirror)]
-        tally.superseded += len(ended)
-        added = []
-        for (each, _), ready, found in zip(fresh, prepared, facts, strict=True):
-            if clash := memory_files.clash(op.tx, actor, ready.admitted.record):
-                tally.problems.append(Problem(each.place, clash))
-                continue
-            written = _place(writer, op, ready)
-            _count(written, tally)
-            if written.outcome == Outcome.ADDED:
-                added.append(written)
-                _link_to_predecessor(op, written, ended)
-                conversations.place_facts(writer, op, written, found)
-                tally.extracted += len(found)
-        conversations.update_events(op, added, gates)
-    return tally
+        steps: list[Step] = [partial(self._withdraw, loss) for loss in losses]
+        prepared = self.writer.prepare(self.actor, [each.draft for each in fresh]) if fresh else []
+        for each, ready in zip(fresh, prepared, strict=True):
+            facts = conversations.find_facts(self.writer, self.actor, ready.admitted.record, self.gates)
+            steps.append(partial(self._store, each.place, ready, facts))
+        if fresh:
+            steps.append(lambda op: conversations.update_events(op, self._added, self.gates))
+        in_slices(self.writer, self.actor, batch.operation, steps)
+        return self._tally
+
+    def _withdraw(self, loss: withdrawal.Loss, op: OpenOperation) -> None:
+        if ended := withdrawal.withdraw(op, loss):
+            self._ended.append(ended)
+            self._tally.superseded += 1
+
+    def _store(self, place: str, ready: Prepared, facts: list[Ready], op: OpenOperation) -> None:
+        if clash := memory_files.clash(op.tx, self.actor, ready.admitted.record):
+            self._tally.problems.append(Problem(place, clash))
+            return
+        written = _place(self.writer, op, ready)
+        _count(written, self._tally)
+        if written.outcome == Outcome.ADDED:
+            self._added.append(written)
+            _link_to_predecessor(op, written, self._ended)
+            conversations.place_facts(self.writer, op, written, facts)
+            self._tally.extracted += len(facts)
 
 
 def foresee(tx: Transaction, config: Config, actor: Actor, batch: Batch) -> Tally:
-    """What `take_in` would do, as far as that can be told without writing or loading the model."""
-    tally = Tally()
-    for mirror in batch.mirrors:
-        tally.superseded += sum("status" in fields for _, fields in withdrawal.stale(tx, actor, mirror))
+    """What an intake would do, as far as that can be told without writing or loading the model."""
+    tally = Tally(superseded=sum(withdrawal.would_end(tx, actor, loss) for loss in _losses(tx, actor, batch)))
     for each, draft in _fresh(tx, actor, batch.found, tally):
         record, redactions = admitted = admit(draft, config)
         tally.redacted += bool(redactions)
@@ -74,6 +91,10 @@ def foresee(tx: Transaction, config: Config, actor: Actor, batch: Batch) -> Tall
         else:
             tally.added += 1
     return tally
+
+
+def _losses(tx: Transaction, actor: Actor, batch: Batch) -> list[withdrawal.Loss]:
+    return [loss for mirror in batch.mirrors for loss in withdrawal.losses(tx, actor, mirror)]
 
 
 def _fresh(tx: Transaction, actor: Actor, found: Sequence[Found], tally: Tally) -> list[tuple[Found, Record]]:

@@ -54,7 +54,7 @@ class Mirror:
 
 @dataclass(frozen=True)
 class Batch:
-    """What one transaction takes in. Batches that name the same new operation id are undone together."""
+    """What one request takes in. Batches that name the same new operation id are undone together."""
 
     operation: str
     found: list[Found]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from memlake.config import Config
@@ -14,8 +15,10 @@ from memlake.store.tables.history import Step
 from memlake.transfer import memory_files
 from memlake.transfer.entries import IMPORTED, Exported
 from memlake.transfer.items import Problem, digest
+from memlake.transfer.slices import in_slices
 from memlake.transfer.tally import Tally
 from memlake.transfer.versions import Version, Vetted, overwritten, vetted
+from memlake.write.admission import WRITTEN_FIELDS
 from memlake.write.indexing import Indexer, Piece, pieces_of
 from memlake.write.operation import OpenOperation, differences
 from memlake.write.writer import Writer
@@ -49,25 +52,32 @@ class Merge:
                     tally.problems.append(Problem(line.place, str(error)))
                     continue
                 _count(incoming, local, state, foreseen if state else tally)
-                wanted += [(line, incoming)] if state else []
-        if dry_run or not wanted:
+                if state:
+                    wanted.append((line.place, incoming))
+        if dry_run:
             tally.include(foreseen)
             return tally
         groups = self.indexer.embedded([pieces_of(incoming.record) for _, incoming in wanted])
-        with self.writer.operation(self.actor, "import", resume=self.operation) as op:
-            for (line, incoming), pieces in zip(wanted, groups, strict=True):
-                local = self._counterpart(op.tx, incoming.record)
-                try:
-                    state = self._outcome(op.tx, incoming.record, local)
-                except InputError as error:
-                    tally.problems.append(Problem(line.place, str(error)))
-                    continue
-                if state and local:
-                    _update(op, local, state)
-                elif state:
-                    self._insert(op, incoming._replace(record=state), pieces)
-                _count(incoming, local, state, tally)
+        steps = (
+            partial(self._store, *each, pieces, tally) for each, pieces in zip(wanted, groups, strict=True)
+        )
+        in_slices(self.writer, self.actor, self.operation, steps)
         return tally
+
+    def _store(
+        self, place: str, incoming: Vetted, pieces: list[Piece], tally: Tally, op: OpenOperation
+    ) -> None:
+        local = self._counterpart(op.tx, incoming.record)
+        try:
+            state = self._outcome(op.tx, incoming.record, local)
+        except InputError as error:
+            tally.problems.append(Problem(place, str(error)))
+            return
+        if state and local:
+            _update(op, local, state)
+        elif state:
+            self._insert(op, incoming._replace(record=state), pieces)
+        _count(incoming, local, state, tally)
 
     def _vetted(self, line: Exported) -> Vetted:
         if line.entry.record is None or (line.entry.home and not self.whole):
@@ -121,6 +131,8 @@ class Merge:
             state = replace(local, text=record.text, updated=record.updated)
         else:
             fixed: dict[str, Any] = {name: getattr(local, name) for name in _FIXED_FIELDS}
+            if record.status == Status.QUARANTINED and _is_approved(local, record):
+                fixed["status"] = local.status
             state = self._with_free_keys(tx, replace(record, **fixed))
         if local and not differences(local, state):
             return None
@@ -190,6 +202,12 @@ def _gives_way(local: Record, steps: list[Step], incoming: Record) -> bool:
     if local.status == Status.DELETED and last.action != IMPORTED:
         return False
     return incoming.updated >= local.updated
+
+
+def _is_approved(local: Record, incoming: Record) -> bool:
+    """Whether the very words that the guard objects to have already been let into this store."""
+    same = all(getattr(local, name) == getattr(incoming, name) for name in WRITTEN_FIELDS)
+    return same and local.status != Status.DELETED
 
 
 def _last_not_undone(steps: list[Step]) -> Change:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from memlake.config import Config
 from memlake.disk import write_atomically
 from memlake.records import Caller, now
-from memlake.transfer.claude_folders import auto_memory_files, configured_memory
+from memlake.transfer.claude_folders import auto_memory_files, memory_folder
 
 if TYPE_CHECKING:
     from memlake.transfer.importer import Destination
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def sync_auto_memory(destination: Destination, caller: Caller, config: Config, folder: Path) -> list[str]:
     """Import the folder if it has changed, and return a line for each file that could not be read."""
-    folder = configured_memory(config.project) or folder
+    folder = memory_folder(config.project, folder)
     if not folder.is_dir():
         return []
     stamp = config.state / "auto-memory" / _hashed(config.database, caller.user, caller.project, folder)

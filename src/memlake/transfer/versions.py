@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from memlake.config import Config
@@ -95,6 +96,7 @@ def _check_id(value: str) -> None:
         raise InputError(f"{value[:70]!r} is not an id, which has up to 64 letters, digits, - and _.")
 
 
+@lru_cache(maxsize=1024)  # the same few names stand on every line
 def check_name(value: str, name: str) -> None:
     """These are shown to Claude beside a memory, so they get no room for an instruction of their own."""
     check_label(value, name, 200)

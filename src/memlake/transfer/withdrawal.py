@@ -3,38 +3,50 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from datetime import datetime
 from difflib import SequenceMatcher
-from typing import Any
+from typing import Any, NamedTuple
 
 from memlake.records import Actor, Record, Status, now
 from memlake.store import Transaction
 from memlake.transfer.items import Mirror
 from memlake.write.operation import OpenOperation
+from memlake.write.validation import in_utc
 
 # difflib's own rule of thumb for a close match.
 _REWORDED = 0.6
 _COMPARED_CHARACTERS = 300  # comparing is quadratic
 
 
-def stale(tx: Transaction, actor: Actor, mirror: Mirror) -> Iterator[tuple[Record, dict[str, Any]]]:
-    """The records that hold a key which the source has lost, and the fields that change in each."""
+class Loss(NamedTuple):
+    """The source keys that one record is to give up."""
+
+    record_id: str
+    keys: set[str]
+    at: datetime
+
+
+def losses(tx: Transaction, actor: Actor, mirror: Mirror) -> list[Loss]:
     present, lost = set(mirror.parts), defaultdict(set)
-    for key, record_id in tx.transfers.keyed_under(actor, mirror.prefix):
+    for key, record_id in tx.transfers.keyed_under(actor, mirror.scope, mirror.prefix):
         if key.removeprefix(mirror.prefix).partition(":")[0] not in present:
             lost[record_id].add(key)
-    for record in tx.records.get_many(actor, lost).values():
-        if record.scope == mirror.scope:  # one member's checkout must not retire what the team shares
-            yield record, _without(tx, record, lost[record.id], mirror)
+    return [Loss(record_id, keys, in_utc(mirror.at or now())) for record_id, keys in lost.items()]
 
 
-def withdraw(op: OpenOperation, mirror: Mirror) -> list[Record]:
-    """Returns the records that ended. They give up their keys, so a note that comes back is stored anew."""
-    ended = []
-    for record, fields in list(stale(op.tx, op.actor, mirror)):
-        changed = op.update(record, "superseded" if "status" in fields else "source removed", **fields)
-        ended += [changed] * ("status" in fields)
-    return ended
+def would_end(tx: Transaction, actor: Actor, loss: Loss) -> bool:
+    return "status" in _without(tx, tx.records.get(actor, loss.record_id), loss)
+
+
+def withdraw(op: OpenOperation, loss: Loss) -> Record | None:
+    """The record, if this ended it. It gives up its keys, so a note that comes back is stored anew."""
+    record = op.tx.records.get_many(op.actor, [loss.record_id]).get(loss.record_id)
+    if record is None or record.status == Status.DELETED:
+        return None
+    fields = _without(op.tx, record, loss)
+    changed = op.update(record, "superseded" if "status" in fields else "source removed", **fields)
+    return changed if "status" in fields else None
 
 
 def predecessor(record: Record, ended: Sequence[Record]) -> Record | None:
@@ -49,7 +61,9 @@ def predecessor(record: Record, ended: Sequence[Record]) -> Record | None:
     return best
 
 
-def _without(tx: Transaction, record: Record, lost: set[str], mirror: Mirror) -> dict[str, Any]:
+def _without(tx: Transaction, record: Record, loss: Loss) -> dict[str, Any]:
+    """The fields that change."""
+    lost = loss.keys
     repeats = [key for key in record.repeat_keys if key not in lost]
     source_key = record.source_key
     if source_key in lost:
@@ -66,7 +80,7 @@ def _without(tx: Transaction, record: Record, lost: set[str], mirror: Mirror) ->
         return fields | {"status": Status.DELETED}
     if record.status == Status.SUPERSEDED:
         return fields
-    return fields | {"status": Status.SUPERSEDED, "until": max(mirror.at or now(), record.at)}
+    return fields | {"status": Status.SUPERSEDED, "until": max(loss.at, record.at)}
 
 
 def _was_edited(tx: Transaction, record: Record) -> bool:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memlake.records import Actor, Filter, Operation, Record
+from memlake.records import Actor, Filter, Operation, Record, Scope
 from memlake.store.protocol import Connection
 from memlake.store.tables.codec import batches, from_micros, marks
-from memlake.store.tables.filters import qualifying, visible
+from memlake.store.tables.filters import place, qualifying
 from memlake.store.tables.records import SELECTED, to_record
 
 # Sorts after every character that a source key's digests and separators use.
@@ -32,11 +32,11 @@ class Transfers:
         rows = self._db.rows(f"SELECT r.created, r.id FROM records r WHERE {sql}", parameters)
         return [record_id for _, record_id in sorted(rows)]
 
-    def keyed_under(self, actor: Actor, prefix: str) -> list[tuple[str, str]]:
+    def keyed_under(self, actor: Actor, scope: Scope, prefix: str) -> list[tuple[str, str]]:
         """The source keys that start with `prefix`, each with the undeleted record that holds it."""
-        sql, scope = visible(actor, indexed=False)
-        standing = f"r.status || '' <> 'deleted' AND {sql}"
-        bounds = [prefix, prefix + _KEY_END, *scope]
+        # Appending '' keeps the planner on the keys' index, and off those that walk the whole project.
+        standing = "r.status || '' <> 'deleted' AND r.project || '' = ? AND r.owner = ?"
+        bounds = [prefix, prefix + _KEY_END, *place(actor, scope)]
         rows = self._db.rows(
             f"SELECT r.source_key, r.id FROM records r WHERE r.source_key BETWEEN ? AND ? AND {standing}"
             " UNION ALL SELECT k.source_key, r.id FROM repeats k JOIN records r ON r.id = k.record"
@@ -83,7 +83,7 @@ class Transfers:
             for project, user, digest in sorted(rows, key=lambda row: row[::-1])
         ]
 
-    def add_tombstone(self, place: Place, digest: str) -> None:
+    def add_tombstone(self, where: Place, digest: str) -> None:
         sql = "SELECT 1 FROM tombstones WHERE digest = ? AND project = ? AND owner = ?"
-        if not self._db.value(sql, [digest, *place]):
-            self._db.execute("INSERT INTO tombstones VALUES (?, ?, ?)", [digest, *place])
+        if not self._db.value(sql, [digest, *where]):
+            self._db.execute("INSERT INTO tombstones VALUES (?, ?, ?)", [digest, *where])

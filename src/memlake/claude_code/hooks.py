@@ -88,9 +88,13 @@ def is_disabled() -> bool:
 def recall_for(memory: Memory, conversation: str, prompt: str) -> str:
     """The context for a prompt. One that the client wrote gets none."""
     from memlake.capture.transcripts import typed_text
+    from memlake.service.context import Limits
 
-    typed = typed_text(prompt)
-    return memory.service.context.for_prompt(memory.caller, conversation, typed) if typed else ""
+    if not (typed := typed_text(prompt)):
+        return ""
+    return memory.service.context.for_prompt(
+        memory.caller, conversation, typed, limits=Limits.of(memory.config)
+    )
 
 
 def _answer(reply: Reply) -> None:
@@ -125,6 +129,7 @@ def _client_may_exit(event: str, payload: dict[str, Any]) -> bool:
 
 def _context(event: str, payload: dict[str, Any], config: Config) -> str:
     from memlake.memory import open_memory
+    from memlake.service.context import Limits
 
     conversation = _text(payload, "session_id")
     if not conversation:
@@ -136,7 +141,9 @@ def _context(event: str, payload: dict[str, Any], config: Config) -> str:
             return recall_for(memory, conversation, _text(payload, "prompt"))
         # Only a resumed conversation still holds what it was shown.
         fresh = payload.get("source") != "resume"
-        return memory.service.context.brief(memory.caller, conversation, fresh=fresh)
+        return memory.service.context.brief(
+            memory.caller, conversation, fresh=fresh, limits=Limits.of(config)
+        )
 
 
 def _event_name(argument: str) -> str:

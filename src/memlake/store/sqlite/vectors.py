@@ -120,7 +120,12 @@ def _load_block(db: SQLiteConnection, name: bytes, size: int, width: int) -> Blo
 
 
 def _content(db: SQLiteConnection, name: bytes) -> bytes:
-    return db.value("SELECT content FROM block_contents WHERE block = ?", [name]) or b""
+    row = db.value("SELECT rowid FROM block_contents WHERE block = ?", [name])
+    if row is None:
+        raise damage(_CHANGED)
+    # A SELECT would copy it twice.
+    with db.raw.blobopen("block_contents", "content", row, readonly=True) as blob:
+        return blob.read()
 
 
 def _checksum(content: bytes) -> bytes:

@@ -159,7 +159,7 @@ def test_an_export_passes_the_guard_in_every_version(cli, imported, bare_memory,
 def test_what_was_released_from_quarantine_is_trusted_only_in_its_own_store(
     cli, imported, bare_memory, other
 ):
-    bare_memory.service.upkeep.resolve(bare_memory.caller, bare_memory.add(PLANTED).id, Decision.KEEP)
+    bare_memory.service.upkeep.resolve(bare_memory.caller, bare_memory.add(PLANTED).id, Decision.APPROVE)
     cli("export", "-o", "e.jsonl")
     assert imported("e.jsonl") == {"known": 1}
     assert imported("e.jsonl", *other) == {"quarantined": 1}

@@ -76,6 +76,7 @@ def test_a_folder_says_what_it_left_out(read, write):
     [
         ("a.json", '{"name": "shop"}', "not in a known format"),
         ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.json", '{"text":' + "[" * 500 + "]" * 500 + "}", "more than 64 levels"),
         ("a.xlsx", b"PK\x03\x04", "Save it as CSV"),
         ("a.zip", b"PK\x03\x04", "damaged or not a zip"),
         ("a.png", b"\x89PNG\r\n\x1a\n\0\0\0\xff\xfe", "not in a known format"),

@@ -61,7 +61,9 @@ def test_plain_text_has_a_note_a_line_unless_a_sentence_runs_on(read, write):
 
 
 @given(
-    st.lists(st.sampled_from(["# ", "## ", "- ", "  - ", "1. ", "", "\n", "> ", "    ", "```\n", "|"])),
+    st.lists(
+        st.sampled_from(["# ", "## ", "- ", "  - ", "1. ", "", "\n", "> ", "    ", "```\n", "|", "[a]: "])
+    ),
     st.data(),
 )
 def test_no_word_of_a_note_is_lost(openings, data):
@@ -94,6 +96,19 @@ def test_only_what_claude_code_loads_is_marked_so(read, write, home):
     assert all(map(autoloaded, ["CLAUDE.md", ".claude/rules/style.md", home / ".claude/CLAUDE.md"]))
     assert not any(map(autoloaded, ["AGENTS.md", "docs/notes.md", home / "blog/CLAUDE.md"]))
     assert read(home / ".claude/CLAUDE.md").drafts[0].scope == "global"
+
+
+def test_what_claude_code_loads_is_found_but_not_injected(imported, write, bare_memory):
+    imported(write("CLAUDE.md", "- We use uv"), write("notes.md", "- Logs are JSON"))
+    briefing = bare_memory.service.context.brief(bare_memory.caller, "monday", fresh=True)
+    assert ("We use uv" in briefing, "Logs are JSON" in briefing) == (False, True)
+    assert bare_memory.search("uv")[0].record.source == "CLAUDE.md"
+
+
+def test_a_file_is_the_same_file_under_an_ascii_locale(imported, write, spawn_cli):
+    imported(write("笔记.md", "- We use uv"))
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "1 already known" in spawn_cli("import", "笔记.md", env=ascii_only).stderr
 
 
 def test_a_changed_file_supersedes_its_old_notes_and_undo_brings_them_back(

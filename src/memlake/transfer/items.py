@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import unicodedata
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -101,6 +102,11 @@ def in_scope(item: Item, scope: Scope) -> Item:
 
 def place(path: Path, line: int) -> str:
     return f"{path}, line {line}"
+
+
+def name_of(path: Path | str) -> str:
+    """A path as text that can be stored, and that is the same under every locale."""
+    return tidy(os.fsencode(path).decode(errors="backslashreplace"))
 
 
 def changed_at(path: Path) -> datetime:

@@ -50,7 +50,7 @@ def split(text: str, *, plain: bool = False) -> Iterator[Note]:
     """A note for each bullet and paragraph, led by its headings. In `plain` text, one for each line too."""
     text = _TYPED_BULLET.sub(r"\1- ", text)
     lines = [line.rstrip() for line in text.split("\n")]
-    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
+    tokens = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"]).parse(text)
     for headings, blocks in _sections(tokens):
         titles = [title for title in headings if title and not _FILE_NAME.fullmatch(title)]
         context = " › ".join(title.rstrip(":：") for title in titles[-_HEADINGS_KEPT:])[-_CONTEXT_CHARACTERS:]
@@ -99,7 +99,8 @@ def _notes(blocks: list[_Block], lines: list[str], plain: bool) -> list[Note]:
     previous = ""
     for block in blocks:
         text = block.text(lines)
-        introduced = previous == "paragraph" and notes[-1].text.rstrip("*_").endswith((":", "："))
+        follows = previous == "paragraph" and len(notes[-1].text) < _PIECE_CHARACTERS
+        introduced = follows and notes[-1].text.rstrip("*_").endswith((":", "："))
         if block.type == "html_block" and _COMMENT.fullmatch(text):
             continue
         if block.type == "bullet_list" or (block.items and len(text) > _STEPS_CHARACTERS):
@@ -107,7 +108,7 @@ def _notes(blocks: list[_Block], lines: list[str], plain: bool) -> list[Note]:
             lead = notes.pop().text + " " if introduced and len(notes[-1].text) <= _CONTEXT_CHARACTERS else ""
             bullets = (Note(item.first + 1, _without_marker(item.text(lines))) for item in block.items)
             notes += [Note(line, lead + bullet) for line, bullet in bullets if bullet]
-        elif introduced or (previous == "paragraph" and block.type in ("fence", "code_block")):
+        elif introduced or (follows and block.type in ("fence", "code_block")):
             notes[-1] = Note(notes[-1].line, f"{notes[-1].text}\n{text}")
         elif block.type == "heading":
             notes.append(Note(block.first + 1, text.split("\n")[0].strip("# ")))

@@ -21,6 +21,7 @@ MAX_LINE_CHARACTERS = 32 << 20
 MAX_DOCUMENT_BYTES = 256 << 20
 # A JSON object with a list under one of these keys is only a wrapper around its entries.
 _WRAPPERS = ("results", "memories", "entities", "relations")
+_DEEPEST = 64  # past any real file, and far from where whatever handles an entry would overflow the stack
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _FENCE = re.compile(r"```\w*\s*")
 _GAP = re.compile(r"[\s,:]*")
@@ -65,10 +66,21 @@ def objects(path: Path, longest: int = MAX_LINE_CHARACTERS) -> Iterator[tuple[st
     for entry in _line_values(path, longest) if _has_object_lines(path) else _document_values(path):
         if isinstance(entry, Problem):
             yield entry
-        elif isinstance(entry[1], dict):
-            yield place(path, entry[0]), entry[1]
-        else:
+        elif not isinstance(entry[1], dict):
             yield Problem(place(path, entry[0]), "not a JSON object")
+        elif _is_too_deep(entry[1]):
+            yield Problem(place(path, entry[0]), f"nested more than {_DEEPEST} levels deep")
+        else:
+            yield place(path, entry[0]), entry[1]
+
+
+def _is_too_deep(value: Json) -> bool:
+    level: list[Any] = [value]
+    for _ in range(_DEEPEST):
+        members = (inner for each in level for inner in (each.values() if isinstance(each, dict) else each))
+        if not (level := [inner for inner in members if isinstance(inner, dict | list)]):
+            return False
+    return True
 
 
 def _has_object_lines(path: Path) -> bool:

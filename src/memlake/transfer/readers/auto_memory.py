@@ -10,7 +10,7 @@ from memlake.errors import InputError
 from memlake.records import Draft, Kind
 from memlake.transfer import markdown
 from memlake.transfer.claude_folders import INDEX, auto_memory_files
-from memlake.transfer.items import Item, Mirror, Problem, ReadOptions, digest, tidy
+from memlake.transfer.items import Item, Mirror, Problem, ReadOptions, digest, name_of
 from memlake.transfer.readers import notes
 
 # What each `type` in a file's front matter becomes: a kind and a category.
@@ -25,8 +25,8 @@ _ONE_FACT_CHARACTERS = 2000  # a longer file has grown into a topic, and is spli
 
 def read(folder: Path, options: ReadOptions) -> Iterator[Item]:
     # The folder is part of the key, or one person's two machines would withdraw each other's memories.
-    prefix = f"auto-memory:{digest(folder.resolve())}:"
-    files = {digest(path.relative_to(folder).as_posix()): path for path in auto_memory_files(folder)}
+    prefix = f"auto-memory:{digest(name_of(folder.resolve()))}:"
+    files = {digest(name_of(path.relative_to(folder))): path for path in auto_memory_files(folder)}
     yield Mirror(prefix, tuple(files))
     for part, path in files.items():
         try:
@@ -46,7 +46,7 @@ def _read_file(path: Path, prefix: str, options: ReadOptions) -> Iterator[Item]:
         category=category,
         at=notes.written_at(path, properties, options),
         metadata={"autoloaded": True} if path.name == INDEX else {},
-        source=f"auto memory/{tidy(path.name)}",
+        source=f"auto memory/{name_of(path.name)}",
         conversation=properties.get("originsessionid") or None,
     )
     description, body = properties.get("description", ""), text.strip()

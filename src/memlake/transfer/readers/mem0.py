@@ -11,6 +11,7 @@ from memlake.transfer import cells, textfiles
 from memlake.transfer.items import Found, Item, Mirror, Notice, Problem, ReadOptions, digest, tidy
 from memlake.transfer.readers import graph, owners
 from memlake.transfer.textfiles import Json
+from memlake.write.validation import checked_metadata
 
 _DEFAULT_LIMIT = 20
 _KEPT = ("user_id", "agent_id", "run_id", "actor_id", "expiration_date")
@@ -47,9 +48,8 @@ def _items(where: str, entry: Json, options: ReadOptions) -> Iterator[Item]:
         )
         return
     text = graph.required(entry, "memory")
-    metadata = entry.get("metadata") or {}
-    if not isinstance(metadata, dict):
-        raise ValueError('"metadata" is not a JSON object')
+    labels = {key: entry[key] for key in _KEPT if entry.get(key)}
+    metadata = checked_metadata(entry.get("metadata") or {}) | checked_metadata(labels)
     categories = entry.get("categories")
     written = entry.get("updated_at") or entry.get("created_at")  # when the text got its present form
     prefix = f"mem0:{digest(entry.get('id') or text)}:"
@@ -60,7 +60,7 @@ def _items(where: str, entry: Json, options: ReadOptions) -> Iterator[Item]:
         terms=tuple(str(name).replace("_", " ") for name in categories)
         if isinstance(categories, list)
         else (),
-        metadata=metadata | {key: entry[key] for key in _KEPT if entry.get(key)},
+        metadata=metadata,
         source="mem0",
         source_key=prefix + digest(text),
     )

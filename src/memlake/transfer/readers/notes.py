@@ -12,7 +12,7 @@ from memlake.records import Draft, Kind, Scope
 from memlake.text.decoding import read_text
 from memlake.transfer import cells, markdown
 from memlake.transfer.claude_folders import OWN_INSTRUCTIONS, config_folder
-from memlake.transfer.items import Found, Item, Mirror, ReadOptions, changed_at, digest, place, tidy
+from memlake.transfer.items import Found, Item, Mirror, ReadOptions, changed_at, digest, name_of, place, tidy
 
 MAX_NOTE_BYTES = 4 << 20  # a note is parsed whole, and its keys travel in one request
 _SOURCE_CHARACTERS = 200  # Claude sees the source beside each memory
@@ -23,14 +23,14 @@ def read(path: Path, options: ReadOptions) -> Iterator[Item]:
     located = path.parent.resolve() / path.name  # CLAUDE.md is often a link, and its own name matters
     personal = located.is_relative_to(config_folder().resolve())
     # Every project has a CLAUDE.md, so among global notes that name alone would not tell them apart.
-    name = _name(located, None if options.scope == Scope.GLOBAL else options.project.root)
+    name = name_of(_name(located, None if options.scope == Scope.GLOBAL else options.project.root))
     template = Draft(
         text="",
         kind=Kind.FACT if personal else Kind.KNOWLEDGE,
         scope=Scope.GLOBAL if personal else Scope.PROJECT,
         at=written_at(path, properties, options),
         metadata={"autoloaded": True} if _is_autoloaded(located, options.project.root) else {},
-        source=tidy(name)[-_SOURCE_CHARACTERS:],
+        source=name[-_SOURCE_CHARACTERS:],
     )
     notes = markdown.split(text, plain=path.suffix.lower() in (".txt", ".text", ""))
     yield from mirrored(path, f"note:{digest(name)}:", notes, template)

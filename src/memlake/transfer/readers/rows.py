@@ -13,7 +13,7 @@ from typing import Any
 from memlake.errors import InputError
 from memlake.records import Draft, Kind, Scope, Status
 from memlake.transfer import cells, textfiles
-from memlake.transfer.items import DateOrder, Found, Item, Notice, Problem, ReadOptions, digest, tidy
+from memlake.transfer.items import DateOrder, Found, Item, Notice, Problem, ReadOptions, digest, name_of, tidy
 from memlake.transfer.readers.memories import file_draft
 
 Row = tuple[str, dict[str, str]]  # its place, and its cells by field
@@ -73,7 +73,7 @@ def read_rows(
         else:
             try:
                 yield Found(
-                    row[0], _draft(row[1], tidy(path.name), order), row[1].get("id", "").strip() or None
+                    row[0], _draft(row[1], name_of(path.name), order), row[1].get("id", "").strip() or None
                 )
             except ValueError as error:
                 yield Problem(row[0], str(error))
@@ -100,8 +100,8 @@ def read_json(path: Path, options: ReadOptions) -> Iterator[Item]:
 
 
 def _as_cell(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_as_cell, value))
+    if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
+        return ", ".join(value)
     return "" if value is None else value if isinstance(value, str) else json.dumps(value)
 
 

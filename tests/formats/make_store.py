@@ -47,9 +47,7 @@ def contents(memory):
 def fill(memory):
     service, caller = memory.service, memory.caller
     memory.add("Tried the old importer", kind="event", at=now() - timedelta(days=90))
-    memory.add_many(
-        [f"Split the {name} module" for name in ("user", "order", "cart", "tax", "mail")], kind="event"
-    )
+    memory.add("Split the user module", kind="event")
     memory.add("用户偏好使用 uv 管理 Python 依赖", scope="global", pinned=True, terms=["packaging"])
     reason = memory.add("Orders need transactions", kind="knowledge", scope="shared", metadata={"n": [1]})
     memory.edit(memory.add("We chose Postgres", because=reason.id).id, "We chose PostgreSQL", category="code")
@@ -67,6 +65,7 @@ def fill(memory):
     )
     service.upkeep.purge(caller, ids=[memory.add_turns([PURGED], conversation="sunday")[0].id])
     service.upkeep.maintain_if_due(caller)
+    service.upkeep.maintain(caller)
     service.context.brief(caller, "tuesday", fresh=True)
     service.tokens.create("ben", Role.READ, ("shop",))
     memory.scoped(user="ben").add("Ben likes tea")

@@ -15,6 +15,7 @@ from memlake.records import Actor, Filter, Kind, Record, Scope, Status, new_id, 
 from memlake.store import open_store
 from memlake.store.sqlite import keywords, vectors
 from memlake.store.sqlite.index_schema import read_totals
+from memlake.store.sqlite.ranking import best_first
 
 ANA = Actor(user="ana", project="shop", door="test")
 BO = Actor(user="bo", project="shop", door="test")
@@ -143,7 +144,9 @@ def test_kept_lists_stay_within_their_bound(store, monkeypatch):
     with store.reading() as tx:
         for term in "abac":
             assert keywords.Keywords(tx.db, cache, read_totals(tx.db)).frequency(term) == 2
-    assert list(cache.postings) == ["a", "c"]
+        assert list(cache.postings) == ["a", "c"]
+        assert keywords.Keywords(tx.db, cache, read_totals(tx.db)).frequency("b") == 2
+        assert list(cache.postings) == ["a", "c"]
 
 
 @pytest.mark.parametrize("own", [2, 300], ids=["few to list", "too many to list"])
@@ -252,3 +255,18 @@ def test_damage_is_reported_and_cleared(store, damage):
         assert damaged.problems() == []
         record = add(damaged, direction(0))
         assert nearest(damaged, direction(0)) == matching(damaged, "word") == [record]
+
+
+def test_a_transaction_finds_what_it_wrote_after_an_equal_search(store):
+    with store.writing():
+        first = add(store, direction(1), "tea cup")
+        assert nearest(store, direction(0)) == matching(store, "tea") == [first]
+        second = add(store, direction(0), "tea")
+        assert nearest(store, direction(0), 2) == matching(store, "tea") == [second, first]
+
+
+@pytest.mark.parametrize("size", [0, 2, 100, 50_000])
+def test_the_best_scores_come_first_and_the_later_of_equals(size):
+    scores = np.random.default_rng(size).integers(10_000, size=size).astype(np.float32)
+    expected = sorted(range(size), key=lambda place: (scores[place], place), reverse=True)
+    assert best_first(scores, 20).tolist() == expected[:20]

@@ -19,6 +19,7 @@ from memlake.store.tables.state import State
 
 if TYPE_CHECKING:
     from memlake.store.sqlite.keywords import KeywordCache, Keywords
+    from memlake.store.sqlite.scan import Scan
     from memlake.store.sqlite.vectors import BlockCache, LooseCache
 
 
@@ -54,6 +55,7 @@ class SQLiteIndex:
         self._db = db
         self._cache = cache
         self._searched: Keywords | None = None
+        self._scanned: dict[object, Scan] = {}
 
     def match(self, terms: Sequence[str], actor: Actor, where: Filter, limit: int) -> list[Match]:
         return self._keywords().match(terms, actor, where, limit) if terms and limit > 0 else []
@@ -63,14 +65,7 @@ class SQLiteIndex:
         return keywords.totals.passages, {term: keywords.frequency(term) for term in terms}
 
     def nearest(self, vector: Vector, model: str, actor: Actor, where: Filter, limit: int) -> list[Match]:
-        from memlake.store.sqlite import scan, vectors
-
-        if limit <= 0:
-            return []
-        space = vectors.Space(model, len(vector))
-        blocks = vectors.load_blocks(self._db, self._cache.blocks, space)
-        loose = vectors.load_loose(self._db, self._cache.recent(self._db).loose, space)
-        return scan.nearest(self._db, vector, blocks, loose, actor, where, limit)
+        return self._scan(vector, model).nearest(self._db, actor, where, limit) if limit > 0 else []
 
     def vectors(self, passages: Sequence[int], model: str) -> dict[int, Vector]:
         from memlake.store.sqlite import vectors
@@ -107,6 +102,18 @@ class SQLiteIndex:
         repack(self._db, removed_share=0)
         self._db.execute("RELEASE scrub")
         self._cache.forget()
+
+    def _scan(self, query: Vector, model: str) -> Scan:
+        """One search asks with one vector under several filters, so the last scan is kept."""
+        from memlake.store.sqlite import scan, vectors
+
+        asked = query.tobytes(), model, index_schema.read_totals(self._db)
+        if asked not in self._scanned:
+            space = vectors.Space(model, len(query))
+            blocks = vectors.load_blocks(self._db, self._cache.blocks, space)
+            loose = vectors.load_loose(self._db, self._cache.recent(self._db).loose, space)
+            self._scanned = {asked: scan.Scan(query, blocks, loose)}
+        return self._scanned[asked]
 
     def _keywords(self) -> Keywords:
         from memlake.store.sqlite.keywords import KeywordCache, Keywords

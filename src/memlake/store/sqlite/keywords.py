@@ -44,15 +44,21 @@ class KeywordCache:
     def __init__(self) -> None:
         self.lengths: NDArray[np.uint16] = np.zeros(1, np.uint16)  # by passage id
         self.postings: dict[str, Postings] = {}  # the least recently used first
+        # The `last` and length of lists that had to go. A long prompt asks how common most of them are.
+        self.dropped: dict[str, tuple[int, int]] = {}
         self._lock = threading.Lock()
 
     def keep(self, term: str, postings: Postings) -> None:
         with self._lock:
             self.postings.pop(term, None)
+            self.dropped.pop(term, None)
             self.postings[term] = postings
             excess = sum(len(kept.passages) for kept in self.postings.values()) - _KEPT_IN_ALL
             while excess > 0:
-                excess -= len(self.postings.pop(next(iter(self.postings))).passages)
+                oldest = next(iter(self.postings))
+                passages, _, last, _ = self.postings.pop(oldest)
+                self.dropped[oldest] = last, len(passages)
+                excess -= len(passages)
 
 
 class Keywords:
@@ -77,7 +83,10 @@ class Keywords:
         return [Match(passage, record, float(scores[passage])) for passage, record in rows]
 
     def frequency(self, term: str) -> int:
-        return min(len(self._postings(term).passages), self._total)
+        last, count = self._cache.dropped.get(term, (0, 0))
+        if not count or self._last - last > _CATCH_UP:
+            count = len(self._postings(term).passages)
+        return min(count, self._total)
 
     def _scores(self, terms: Sequence[str]) -> NDArray[np.float32]:
         """By passage id."""

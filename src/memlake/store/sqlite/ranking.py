@@ -17,8 +17,9 @@ Keys: TypeAlias = NDArray[np.int64]
 Ranking: TypeAlias = Callable[[int, Keys | None], Keys]
 
 # Listing a qualifying key from the indexes costs a fraction of checking a ranked one, and ends the search.
-_LISTED_PER_CHECKED = 32
-_GROWTH = 4
+_LISTED_PER_CHECKED = 16
+_GROWTH = 2
+_SAMPLE_EVERY = 32
 
 
 class Entries(NamedTuple):
@@ -39,11 +40,15 @@ def best_qualifying(
     do, so that it pays to list those. Trying both with a growing budget costs a small multiple of the better.
     """
     count, allowed = limit + limit // 8, None
+    checked: set[int] = set()
+    rows: dict[int, tuple[Any, ...]] = {}
     while True:
         ranked = ranking(count, allowed).tolist()
-        rows = _check(db, entries, ranked, actor, where)
-        if len(rows) >= limit or len(ranked) < count:
-            return [rows[key] for key in ranked if key in rows][:limit]
+        rows |= _check(db, entries, [key for key in ranked if key not in checked], actor, where)
+        checked.update(ranked)
+        best = [rows[key] for key in ranked if key in rows]
+        if len(best) >= limit or len(ranked) < count:
+            return best[:limit]
         if allowed is None:
             allowed = _list(db, entries, actor, where, count * _LISTED_PER_CHECKED)
             if allowed is not None:
@@ -53,7 +58,9 @@ def best_qualifying(
 
 def best_first(scores: NDArray[np.float32], count: int) -> NDArray[np.intp]:
     """The positions of the highest scores. Of equal ones the later wins, as the newer memory."""
-    least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    # The best of a sample are no better than the best of all, so they give a cut that loses nothing.
+    sample = scores[::_SAMPLE_EVERY] if len(scores) > count * _SAMPLE_EVERY**2 else scores
+    least = np.partition(sample, -count)[-count] if count < len(sample) else -np.inf
     places = np.flatnonzero(scores >= least)
     return places[np.argsort(scores[places], kind="stable")[::-1][:count]]
 
@@ -77,13 +84,10 @@ def _check(
 
 
 def _list(db: SQLiteConnection, entries: Entries, actor: Actor, where: Filter, most: int) -> Keys | None:
-    """The keys of all that qualify, or None if there are too many."""
+    """The keys of all that qualify, or None if they belong to more than `most` records."""
     sql, parameters = qualifying(actor, where, db.dialect)
-    keys = integers(
-        db.value(
-            f"SELECT group_concat(listed) FROM (SELECT {entries.key} AS listed"
-            f" FROM {' CROSS JOIN '.join(reversed(entries.tables))} WHERE {entries.joins} AND {sql} LIMIT ?)",
-            [*parameters, most],
-        )
-    )
-    return keys if len(keys) < most else None
+    if db.value(f"SELECT 1 FROM records r WHERE {sql} LIMIT 1 OFFSET ?", [*parameters, most]):
+        return None
+    tables = " CROSS JOIN ".join(reversed(entries.tables))
+    listing = f"SELECT group_concat({entries.key}) FROM {tables} WHERE {entries.joins} AND {sql}"
+    return integers(db.value(listing, parameters))

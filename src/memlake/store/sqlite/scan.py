@@ -22,24 +22,23 @@ _VECTORS = Entries(
 )
 
 
-def nearest(
-    db: SQLiteConnection,
-    query: Vector,
-    blocks: list[Block],
-    loose: Loose,
-    actor: Actor,
-    where: Filter,
-    limit: int,
-) -> list[Match]:
-    keys = np.concatenate([*(block.keys for block in blocks), loose.keys])
-    # `vecdot` and not `@`, for which BLAS starts threads that spin, and stall when the machine is busy.
-    rough = np.concatenate([*(block.cosines(query) for block in blocks), np.vecdot(loose.vectors, query)])
+class Scan:
+    """One query's pass over the vectors, which can then be filtered in several ways."""
 
-    def ranking(count: int, allowed: Keys | None) -> Keys:
-        kept = slice(None) if allowed is None else np.flatnonzero(np.isin(keys, allowed, kind="table"))
-        return keys[kept][best_first(rough[kept], count)]
+    def __init__(self, query: Vector, blocks: list[Block], loose: Loose) -> None:
+        self._query = query
+        self._spare = _SPARE if blocks else 0
+        self._keys = np.concatenate([*(block.keys for block in blocks), loose.keys])
+        # `vecdot` and not `@`, for which BLAS starts threads that spin, and stall when the machine is busy.
+        exact = np.vecdot(loose.vectors, query)
+        self._cosines = np.concatenate([*(block.cosines(query) for block in blocks), exact])
 
-    rows = best_qualifying(db, _VECTORS, ranking, actor, where, limit + (_SPARE if blocks else 0))
-    cosines = np.vecdot(from_blobs([row[3] for row in rows], len(query)), query).tolist()
-    matches = [Match(row[1], row[2], cosine) for row, cosine in zip(rows, cosines, strict=True)]
-    return sorted(matches, key=lambda match: -match.score)[:limit]
+    def nearest(self, db: SQLiteConnection, actor: Actor, where: Filter, limit: int) -> list[Match]:
+        rows = best_qualifying(db, _VECTORS, self._ranking, actor, where, limit + self._spare)
+        cosines = np.vecdot(from_blobs([row[3] for row in rows], len(self._query)), self._query).tolist()
+        matches = [Match(row[1], row[2], cosine) for row, cosine in zip(rows, cosines, strict=True)]
+        return sorted(matches, key=lambda match: -match.score)[:limit]
+
+    def _ranking(self, count: int, allowed: Keys | None) -> Keys:
+        kept = slice(None) if allowed is None else np.flatnonzero(np.isin(self._keys, allowed, kind="table"))
+        return self._keys[kept][best_first(self._cosines[kept], count)]

@@ -1,6 +1,6 @@
 """Measures whether the right memories come back, and whether nothing does when none is right.
 
-    python benchmarks/recall.py DATA [--signals] [--baselines] [--mem0]
+    python benchmarks/recall.py DATA [--signals] [--baselines] [--mem0] [--db URL]
 
 DATA holds the folders locomo/, madial/ and devmembench/, with their publishers' files. Without it, only
 the sets in benchmarks/data are run. The tables measure retrieval, not answers; no LLM is used.
@@ -13,6 +13,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -41,7 +42,7 @@ SIGNALS = {
     "expansion": ["expansion"],
     "diversity": ["diversity"],
 }
-SILENCE_SIGNALS = ("crowding", "everyday", "keywords")
+SILENCE_SIGNALS = ("rivals", "crowding", "everyday", "keywords")
 
 
 class Suite(NamedTuple):
@@ -70,9 +71,11 @@ def main() -> None:
     parser.add_argument("--signals", action="store_true", help="add a row for each signal switched off")
     parser.add_argument("--baselines", action="store_true", help="add BM25, and the model alone")
     parser.add_argument("--mem0", action="store_true", help="add mem0ai, which must be installed")
+    parser.add_argument("--db", metavar="URL", help="add a row for memlake on this PostgreSQL database")
     options = parser.parse_args()
     rivals = {"BM25": Bm25, "The model alone": ModelAlone} if options.baselines else {}
     rivals |= {"mem0ai": Mem0} if options.mem0 else {}
+    rivals |= {"memlake on PostgreSQL": partial(Memlake, database=options.db)} if options.db else {}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch)
         suites = public_suites(options.data) if options.data else []

@@ -28,8 +28,8 @@ class System(Protocol):
 class Memlake:
     """The public API with its default settings. Only `switch_off` reaches behind it."""
 
-    def __init__(self, corpus: Corpus, folder: Path) -> None:
-        self.memory = Memory(folder / f"{corpus.name}.db", project="benchmark")
+    def __init__(self, corpus: Corpus, folder: Path, database: str | None = None) -> None:
+        self.memory = Memory(database or folder / f"{corpus.name}.db", project=f"{folder.name}-{corpus.name}")
         for conversation, items in groupby(corpus.items, key=lambda item: item.conversation):
             self._store(list(items), conversation)
 

@@ -26,7 +26,8 @@ class Candidate:
         """It starts with the evidence of its own text. `meaning` is None where there is no vector."""
         self.sketch = sketch
         self.is_turn = sketch.kind == "turn"
-        self.held = keywords.held(sketch.terms) if weights.keywords else {}
+        # A turn has a speaker and a time of its own. In a note, names and dates are words like any other.
+        self.held = keywords.held(sketch.terms, asides=not self.is_turn) if weights.keywords else {}
         self.signals = (
             dict(meaning) if meaning else {"keywords": _by_words_alone(keywords.coverage(self.held))}
         )
@@ -37,6 +38,11 @@ class Candidate:
                 self._lift_if_literal(keywords.coverage(self.held))
         repeated = sketch.confirmations / (sketch.confirmations + _HALF_REPEATED)
         self.add("importance", weights.importance * (sketch.importance - 0.5 + repeated / 2))
+
+    @property
+    def is_talk(self) -> bool:
+        """Whether it is a turn, or the event that sums up a conversation."""
+        return self.is_turn or (self.sketch.kind == "event" and self.sketch.conversation is not None)
 
     def add(self, signal: str, odds: float) -> None:
         if odds:

@@ -18,6 +18,7 @@ from memlake.store.tables.recall import Stretch
 _REACH = 2  # turns either way: the other side's reply, and the same speaker's next
 _STEPS = [step for step in range(-_REACH, _REACH + 1) if step]
 _SEEDS = 10  # best turns whose neighbours become candidates
+_ALSO_RAN = 10  # the rank whose meaning stands for what luck alone achieves
 _NEIGHBOUR_WORDS = 0.85  # a word beside a turn counts a little less than one in it
 _IN_THE_RUNNING = 4.0  # log-odds behind the best turn, from where a question has a lead to pass on
 
@@ -40,6 +41,19 @@ def admit_neighbours(pool: Pool) -> None:
         pool.admit(pool.tx.recall.stretches(pool.actor, pool.where, stretches))
 
 
+def weigh_luck(pool: Pool) -> None:
+    """Among thousands of turns, some are near any query by luck. How well the also-rans do shows how much.
+
+    It counts against talk so far as the query's own words do not back the match.
+    """
+    talk = [each for each in pool.candidates.values() if each.is_talk and "meaning" in each.signals]
+    if len(talk) >= _ALSO_RAN:
+        also_ran = nlargest(_ALSO_RAN, (each.signals["meaning"] for each in talk))[-1]
+        luck = min(max(also_ran + pool.weights.luck, 0), pool.weights.luck)
+        for each in talk:
+            each.add("chance", -luck * (1 - pool.keywords.coverage(each.held)))
+
+
 def weigh_context(pool: Pool, turns: list[Candidate]) -> None:
     weights, named = pool.weights, pool.query.speakers
     places = {(turn.sketch.conversation, turn.sketch.position): turn for turn in turns}
@@ -57,8 +71,8 @@ def weigh_context(pool: Pool, turns: list[Candidate]) -> None:
         turn.add("conversation", weights.conversation * (best_of[conversation] - best))
         if named and turn.sketch.speaker not in named:
             turn.add("speaker", -weights.speaker)
-        # Crowding guards against false matches, and says nothing of which turn is the best one.
-        turn.odds -= turn.signals.pop("crowding", 0.0)
+        # This signal guards against false matches, and says nothing of which turn is the best one.
+        turn.odds -= turn.signals.pop("chance", 0.0)
 
 
 def weigh_substance(pool: Pool, turns: list[Candidate]) -> None:
@@ -83,7 +97,7 @@ def _from_neighbours(pool: Pool, turn: Candidate, neighbours: list[Candidate]) -
         nearest = max(nearest, neighbour.signals.get("meaning", nearest))
         for word, weight in neighbour.held.items():
             held[word] = max(held.get(word, 0.0), _NEIGHBOUR_WORDS * weight)
-    return pool.weights.nearby_words * pool.topic.evidence(held) + pool.weights.nearby_meaning * (
+    return pool.weights.nearby_words * pool.keywords.evidence(held) + pool.weights.nearby_meaning * (
         nearest - own
     )
 
@@ -92,8 +106,8 @@ def _strength(pool: Pool, turn: Candidate) -> float:
     """A turn's own log-odds, with its words counted as they will be in context."""
     return (
         turn.odds
-        - turn.signals.get("crowding", 0.0)
-        + pool.weights.nearby_words * pool.topic.evidence(turn.held)
+        - turn.signals.get("chance", 0.0)
+        + pool.weights.nearby_words * pool.keywords.evidence(turn.held)
     )
 
 

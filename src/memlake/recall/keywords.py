@@ -6,9 +6,9 @@ It is BM25 with its scales fixed, so that neither the size of the store nor its 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from memlake.recall.query import is_chinese
+from memlake.recall.query import Query, is_chinese
 from memlake.text.terms import stop_terms, terms
 
 # BM25's k1 and b, at the values usual for short passages, and its average length in characters of terms.
@@ -44,27 +44,32 @@ def rarity(holders: int, passages: int) -> float:
 
 
 class Keywords:
-    def __init__(self, words: Sequence[str], ending: str, passages: int, holders: Mapping[str, int]) -> None:
-        """Words in the `ending` of a long query count double. `holders` of the `passages` hold each word."""
-        last = set(terms(ending))
+    """Terms are kept with a space on each side, which is how they are looked for in a passage's."""
+
+    def __init__(self, query: Query, passages: int, holders: Mapping[str, int]) -> None:
+        """`holders` of the store's `passages` hold each of the query's terms."""
+        ending = set(terms(query.ending))  # these count double
         self._weights = {
-            f" {word} ": _share(word) * rarity(holders[word], passages) * (1 + (word in last))
-            for word in words
+            f" {word} ": _share(word) * rarity(holders[word], passages) * (1 + (word in ending))
+            for word in query.topic + query.asides
         }
-        self._total = sum(self._weights.values()) or 1
+        self._topic = {f" {word} " for word in query.topic}
+        self._total = sum(self._weights[f" {word} "] for word in query.topic) or 1
         self._scale: float = self._total**_QUERY_LENGTH_EFFECT
-        self._present = [f" {word} " for word in sorted(filter(holders.get, words), key=holders.__getitem__)]
+        present = sorted(filter(holders.get, query.topic + query.asides), key=holders.__getitem__)
+        self._in_notes = [f" {word} " for word in present]
+        self._in_turns = [word for word in self._in_notes if word in self._topic]
 
-    def rarest(self, count: int) -> list[str]:
-        """Of those that some passage holds."""
-        return [word.strip() for word in self._present[:count]]
+    def rarest(self, count: int, *, asides: bool) -> list[str]:
+        """Of the terms that some passage holds."""
+        return [word.strip() for word in (self._in_notes if asides else self._in_turns)[:count]]
 
-    def held(self, passage_terms: str) -> dict[str, float]:
+    def held(self, passage_terms: str, *, asides: bool) -> dict[str, float]:
         """The weight that a passage earns for each of the query's terms that it holds."""
         damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(passage_terms) / USUAL_LENGTH)
         return {
             word: self._weights[word] * count * (1 + _SATURATION) / (count + damping)
-            for word in self._present
+            for word in (self._in_notes if asides else self._in_turns)
             if (count := passage_terms.count(word))
         }
 
@@ -73,8 +78,8 @@ class Keywords:
         return sum(held.values()) / self._scale
 
     def coverage(self, held: Mapping[str, float]) -> float:
-        """The share of the query that is there at all, from 0 to 1."""
-        return sum(map(self._weights.__getitem__, held)) / self._total
+        """The share of the query's topic that is there at all, from 0 to 1."""
+        return sum(self._weights[word] for word in held if word in self._topic) / self._total
 
 
 def _share(word: str) -> float:

@@ -27,13 +27,13 @@ class Meaning:
         self._even = weights.even + weights.everyday * (self.reference.everyday(self.vector) - 0.5)
 
     def signals(self, vectors: Sequence[Vectors], chinese: Sequence[bool]) -> list[dict[str, float]]:
-        """For each text, its log-odds from meaning and from crowding."""
+        """For each text, its log-odds from meaning, and against its being near everything."""
         texts, languages, weights = np.array(vectors), list(map(int, chinese)), self._weights
         closeness = self.reference.closeness(self.vector, self._language, texts, languages)
         meanings = weights.meaning * (closeness - self._even)
         crowdings = -weights.crowding * self.reference.crowding(self._language, texts, languages)
         return [
-            {"meaning": meaning, "crowding": crowding}
+            {"meaning": meaning, "chance": crowding}
             for meaning, crowding in zip(meanings.tolist(), crowdings.tolist(), strict=True)
         ]
 

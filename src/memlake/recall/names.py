@@ -17,7 +17,7 @@ from memlake.text.terms import stop_terms, terms
 _SEEDS = 3
 _MOST_NAMES = 8
 _MOST_HOLDERS = 8  # a name in more passages than this is a theme, and leads nowhere in particular
-_BELOW_SEED = 0.3  # log-odds: what a hit leads to stays under it
+_HIGHEST = 0.7  # log-odds: what a hit merely leads to is never a clear match
 
 # A capitalised word inside a sentence (after a comma it is mostly someone addressed), or an identifier.
 _NAME = re.compile(
@@ -48,22 +48,31 @@ def admit_leads(pool: Pool) -> list[Lead]:
 
 
 def weigh_leads(pool: Pool, leads: list[Lead]) -> None:
-    for lead in leads:
+    """A record goes part of the way from its own odds to those of the hit that led to it."""
+    for term, seed, rare in leads:
         for candidate in pool.candidates.values():
-            if f" {lead.term} " in candidate.sketch.terms and "expansion" not in candidate.signals:
-                raised = candidate.odds + pool.weights.expansion * lead.rarity
-                candidate.lift("expansion", min(raised, lead.seed.odds - _BELOW_SEED))
+            shares_it = f" {term} " in candidate.sketch.terms and "expansion" not in candidate.signals
+            if shares_it and candidate is not seed and term in _names(seed) + _names(candidate):
+                raised = candidate.odds + pool.weights.expansion * rare * (seed.odds - candidate.odds)
+                candidate.lift("expansion", min(raised, _HIGHEST))
 
 
 def _named_by_best(pool: Pool) -> dict[str, Candidate]:
+    """A note's first word has its capital anyway, so it is a name only if the other record shows that."""
     seeds: dict[str, Candidate] = {}
     for seed in best_first(pool.candidates.values())[:_SEEDS]:
-        if seed.odds > 0:
-            for name in _pattern(seed.sketch.text).findall(seed.sketch.text)[:_MOST_NAMES]:
-                term = terms(name)[-1]  # for an identifier, the whole of it
-                if term not in pool.query.words and term not in stop_terms():
+        if seed.odds > _HIGHEST:
+            first_word = [] if seed.is_talk else seed.sketch.terms.split()[:1]
+            for term in _names(seed) + first_word:
+                if term not in pool.query.topic + pool.query.asides and term not in stop_terms():
                     seeds.setdefault(term, seed)
     return seeds
+
+
+def _names(candidate: Candidate) -> list[str]:
+    """As terms. An identifier's last term is the whole of it."""
+    text = candidate.sketch.text
+    return [terms(name)[-1] for name in _pattern(text).findall(text)[:_MOST_NAMES]]
 
 
 def _pattern(text: str) -> re.Pattern[str]:

@@ -39,13 +39,7 @@ class Pool:
         self.query, self.meaning, self.weights = query, meaning, weights
         self.candidates: dict[str, Candidate] = {}
         self._seen: set[int] = set()
-
-        # A turn has a speaker and a time of its own. In other records, names and dates are words like any.
-        passages, holders = tx.index.frequencies(list({*query.words, *query.topic}))
-        self.topic = Keywords(query.topic, query.ending, passages, holders)
-        self._words = (
-            Keywords(query.words, query.ending, passages, holders) if query.names_any else self.topic
-        )
+        self.keywords = Keywords(query, *tx.index.frequencies(query.topic + query.asides))
 
     def turns(self) -> list[Candidate]:
         return [candidate for candidate in self.candidates.values() if candidate.is_turn]
@@ -54,15 +48,15 @@ class Pool:
         """Admit the best `depth` records by keywords, and the best by meaning."""
         passages = self.matching(where, depth)
         if (
-            self.query.names_any
+            self.query.asides
             and (notes := without_turns(where))
             and self.tx.recall.has_any(self.actor, notes)
         ):
-            passages += self._by_keywords(self._words, notes, depth)
+            passages += self._by_keywords(notes, depth, asides=True)
         self.admit_passages(match.passage for match in passages)
 
     def matching(self, where: Filter, depth: int) -> list[Match]:
-        matches = self._by_keywords(self.topic, where, depth)
+        matches = self._by_keywords(where, depth, asides=False)
         if meaning := self.meaning:
             nearest = self.tx.index.nearest
             matches += _spread(
@@ -78,14 +72,13 @@ class Pool:
         self._seen.update(sketch.passage for sketch in new)
         meanings = self._meanings(new)
         for sketch in new:
-            keywords = self.topic if sketch.kind == "turn" else self._words
-            candidate = Candidate(sketch, keywords, meanings.get(sketch.passage), self.weights)
+            candidate = Candidate(sketch, self.keywords, meanings.get(sketch.passage), self.weights)
             rival = self.candidates.get(sketch.record)
             if rival is None or candidate.odds > rival.odds:
                 self.candidates[sketch.record] = candidate
 
-    def _by_keywords(self, keywords: Keywords, where: Filter, depth: int) -> list[Match]:
-        words = keywords.rarest(_MOST_TERMS) if self.weights.keywords else []
+    def _by_keywords(self, where: Filter, depth: int, *, asides: bool) -> list[Match]:
+        words = self.keywords.rarest(_MOST_TERMS, asides=asides) if self.weights.keywords else []
         return _spread(lambda limit: self.tx.index.match(words, self.actor, where, limit), depth)
 
     def _meanings(self, sketches: Sequence[Sketch]) -> dict[int, dict[str, float]]:

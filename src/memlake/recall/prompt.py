@@ -6,7 +6,7 @@ Nobody asked, so a wrong memory costs more than in a search, and every bar is hi
 from __future__ import annotations
 
 from memlake.recall.candidate import Candidate, best_first
-from memlake.recall.conversation import asked_share
+from memlake.recall.conversation import asked_share, weigh_luck
 from memlake.recall.pool import Pool
 from memlake.recall.search import current, search
 from memlake.recall.unasked import STANDING, Audience, is_person
@@ -22,13 +22,14 @@ _MOST_TURNS = 2
 _DEPTH = 15  # notes to look through for those that may be shown, and thrice as many turns
 
 # In log-odds above the threshold of a search, tuned on benchmarks/data/facts-tuning.json.
-_UNASKED = 0.3
-_ROUTINE = 2.5  # more, for a prompt that is plainly a passing order
+_UNASKED = 0.2
+_ROUTINE = 2.0  # more, for a prompt that is plainly a passing order
 _NOT_STANDING = 0.5  # more, for events and files
-_TURN = 0.9  # more, for turns
+_TURN = 0.6  # more, for turns
 _BEHIND_BEST = 2.0  # beside a much better match, a fair one is noise
 
-_NOT_ROUTINE, _PASSING_ORDER = 0.3, 0.5  # between these readings of the reference, a text is in doubt
+# By the reference's reading, a text is no passing order below the first, and surely one above the last.
+_NOT_ROUTINE, _PASSING_ORDER, _SURELY_ROUTINE = 0.3, 0.45, 0.65
 _MOSTLY_ASKED = 0.6  # a turn that only asks has nothing to tell
 _SHORTEST_STATEMENT = 32  # bytes; without the model, only its brevity gives a passing order away
 
@@ -52,12 +53,13 @@ def recollect(notes: Pool, audience: Audience, threshold: float) -> list[Hit]:
 def _routine(pool: Pool) -> float:
     """From 0 to 1, for a prompt that is plainly a passing order."""
     reading = pool.meaning.reference.routine(pool.meaning.vector) if pool.meaning else 0
-    return min(max((reading - _NOT_ROUTINE) / (_PASSING_ORDER - _NOT_ROUTINE), 0), 1)
+    return min(max((reading - _NOT_ROUTINE) / (_SURELY_ROUTINE - _NOT_ROUTINE), 0), 1)
 
 
 def _said_before(pool: Pool, audience: Audience, bar: float) -> list[Hit]:
     """The person's own turns. Each is shown without its context, so it must match by itself."""
     pool.gather(pool.where, 3 * _DEPTH)
+    weigh_luck(pool)
     matching = [
         turn for turn in best_first(pool.turns()) if turn.odds >= bar and _tells_something(pool, turn)
     ]

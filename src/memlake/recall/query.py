@@ -35,17 +35,12 @@ _ANY_ACTIVITY = frozenset(
 class Query:
     subject: str  # without the speakers and times that it names, which other signals look after
     ending: str  # the last sentences of a long query, where the actual request tends to be
-    words: list[str]  # the terms of all of it
     topic: list[str]  # the terms of the subject
+    asides: list[str]  # the terms of those speakers and times
     speakers: frozenset[str]
     periods: list[Period]
     asks_when: bool
     only_time: bool  # such as "what did we do last week"
-
-    @property
-    def names_any(self) -> bool:
-        """Whether there are words beside the topic: a speaker's name, or a time."""
-        return self.words != self.topic
 
 
 def parse_query(text: str, speakers: Iterable[str] = ()) -> Query:
@@ -57,15 +52,14 @@ def parse_query(text: str, speakers: Iterable[str] = ()) -> Query:
         subject = f"{subject[:start]} {subject[stop:]}"
     subject, named = _without_names(subject, speakers)
     topic = [term for term in dict.fromkeys(terms(subject)) if term not in stop_terms()]
-    words = query_terms(text) if subject != text or not topic else topic
     only_time = bool(times) and all(map(_is_any_activity, topic))
     if only_time or not topic:
-        subject, topic = text, words
+        subject, topic = text, query_terms(text)
     return Query(
         subject=subject.strip(),
         ending=_ending(subject),
-        words=words,
         topic=topic,
+        asides=[term for term in query_terms(text) if term not in topic] if subject != text else [],
         speakers=named,
         periods=[mention.period for mention in times],
         asks_when=bool(_ASKS_WHEN.search(text)),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from heapq import nlargest
 
 from memlake.recall import conversation, names, timing
@@ -11,6 +12,9 @@ from memlake.recall.query import is_chinese
 
 _LEAST_DEPTH = 25  # candidates from each index; more cost time and found nothing further
 _BEST_OF_LANGUAGE = 5
+_NOTES_FIRST = 0.7  # log-odds by which a turn must beat a note, which someone thought worth keeping
+_STEP = 0.001  # keeps the order of turns that are held under one note
+_CLOSE, _FAR = 1.5, 2.5  # log-odds behind the best note from which, and over which, a rival counts
 _SAME_WORDS = 0.8  # the share of their terms that near-copies have in common
 
 
@@ -22,9 +26,11 @@ def rank(pool: Pool, limit: int) -> list[Candidate]:
     conversation.admit_neighbours(pool)
 
     _even_out_languages(pool)
+    conversation.weigh_luck(pool)
+    _weigh_rivals(pool)
+    timing.weigh_notes(pool)
     if turns := pool.turns():
         _reorder_turns(pool, turns, depth)
-    timing.weigh_notes(pool)
     timing.lift_period_asked_for(pool)
     names.weigh_leads(pool, leads)
     _lower_copies(pool, limit)
@@ -32,20 +38,36 @@ def rank(pool: Pool, limit: int) -> list[Candidate]:
 
 
 def _reorder_turns(pool: Pool, turns: list[Candidate], depth: int) -> None:
-    """Context reorders turns, but makes none a better match than the best of them is by itself.
-
-    So a store full of talk stays silent on an unrelated query, and turns do not bury the facts.
-    """
-    best_alone = max(turn.odds for turn in turns)
+    alone = sorted((turn.odds for turn in turns), reverse=True)
     conversation.weigh_context(pool, turns)
     timing.weigh_turns(pool, turns)
     turns = best_first(turns)
     for turn in turns[depth:]:  # not worth the close reading that follows
         del pool.candidates[turn.sketch.record]
     conversation.weigh_substance(pool, turns[:depth])
-    excess = max(turn.odds for turn in turns[:depth]) - best_alone
-    for turn in turns[:depth]:
-        turn.add("levelling", -excess)
+    _level(pool, best_first(turns[:depth]), alone)
+
+
+def _level(pool: Pool, turns: list[Candidate], alone: list[float]) -> None:
+    """Context decides which turns come first, but not how turns fare against silence or against notes.
+
+    The first gets the best odds that any turn had `alone`, and no more turns pass a matching note than
+    would have passed it clearly by themselves.
+    """
+    notes = [each.odds for each in pool.candidates.values() if not each.is_talk and each.odds > 0]
+    excess = turns[0].odds - alone[0]
+    for place, (turn, own) in enumerate(zip(turns, alone, strict=False), 1):
+        ceiling = min((note for note in notes if note + _NOTES_FIRST > own), default=math.inf)
+        turn.add("levelling", min(-excess, ceiling - place * _STEP - turn.odds))
+
+
+def _weigh_rivals(pool: Pool) -> None:
+    """Beside a far better match, a note that is only near in meaning is less likely to be wanted."""
+    notes = [each for each in pool.candidates.values() if not each.is_turn and "meaning" in each.signals]
+    best = max((note.odds for note in notes), default=0.0)
+    for note in notes:
+        behind = min(max(best - note.odds - _CLOSE, 0), _FAR)
+        note.add("rivals", -pool.weights.rivals * behind * (1 - pool.keywords.coverage(note.held)))
 
 
 def _even_out_languages(pool: Pool) -> None:

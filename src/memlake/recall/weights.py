@@ -14,15 +14,17 @@ from dataclasses import dataclass
 class Weights:
     # What a record says for itself. Cosines are counted in standard deviations above unrelated sentences'.
     meaning: float = 1.4  # for each of those
-    even: float = 1.35  # how many of them make a score of 0.5
+    even: float = 1.3  # how many of them make a score of 0.5
     everyday: float = 2.0  # how many more a query on everyday life needs than one on software
     crowding: float = 0.45  # against texts that are near every query
     keywords: float = 0.5
     language: float = 0.5  # the share of the keywords' part that is made up to the other language
     ending: float = 0.35  # the share of a long query that its last sentences stand for
+    rivals: float = 0.6  # the share of its gap to a far better match that a note loses again
     importance: float = 0.2  # small: it only breaks near-ties
 
-    # What reorders turns among themselves.
+    # What applies to turns.
+    luck: float = 1.7  # at most, against a match in meaning alone when many turns match about as well
     nearby_words: float = 1.2  # the query's words within two turns
     nearby_meaning: float = 0.5  # the share of a turn's meaning that is the best within two turns
     answer: float = 0.3  # the share of a matching question's lead that goes to the next turn
@@ -32,7 +34,7 @@ class Weights:
 
     # What applies to every kind.
     time: float = 2.5  # against what is from another time than the one named
-    expansion: float = 1.5  # for sharing a rare name with one of the best hits
+    expansion: float = 0.7  # the share of its gap to one of the best hits that sharing a rare name closes
     diversity: float = 0.5  # the share of its lead that a record loses for each near-copy above it
 
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memlake.recall.links import conflicts, may_show
 from memlake.recall.render import describe
-from memlake.records import Actor, LinkType, Record
+from memlake.records import Actor, Hit, Kind, LinkType, Record
 from memlake.store.transaction import Transaction
 
 _LONGEST_CHAIN = 50
+_CLOSE = 0.1  # scores this near the best may be what was meant
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +28,15 @@ class Explanation:
     related: tuple[Record, ...] = ()
     conflicts: tuple[Record, ...] = ()
     sources: tuple[Record, ...] = ()  # what it was derived from
+
+
+def decision_among(hits: Sequence[Hit]) -> Record:
+    """A question that asks why may be nearest to the reason, or to an event that quotes the decision."""
+    best = hits[0]
+    explained = (hit for hit in hits if best.record.id in hit.record.targets(LinkType.BECAUSE))
+    close = [hit for hit in hits if hit.score >= best.score - _CLOSE]
+    likeliest = max(close, key=lambda hit: (hit.record.kind is not Kind.EVENT, bool(hit.reasons)))
+    return (likeliest if best.reasons else next(explained, likeliest)).record
 
 
 def explain(tx: Transaction, actor: Actor, record: Record) -> Explanation:

@@ -12,7 +12,7 @@ from memlake.recall.query import Query, parse_query
 from memlake.recall.search import search
 from memlake.recall.timeline import timeline
 from memlake.recall.weights import Weights
-from memlake.recall.why import Explanation, explain
+from memlake.recall.why import Explanation, decision_among, explain
 from memlake.records import Actor, Caller, Filter, Hit, Kind, Record
 from memlake.service.core import Core
 from memlake.service.routes import Role, route
@@ -86,12 +86,10 @@ class Recall:
             return tx.records.get_many(actor, [subject]).get(subject)
 
     def _by_query(self, caller: Caller, subject: str) -> Record:
-        hits = self.search(caller, subject, where=_DECISIONS, limit=_USED_HITS)
+        hits = self.search(caller, subject, where=_DECISIONS)
         if not hits:
             raise NotFoundError(f"No memory has the id {subject[:64]!r} or matches it. Try `memlake search`.")
-        # A question that asks why is often nearest to the reason, but is about the decision.
-        decisions = [hit for hit in hits if hits[0].record.id in [reason.id for reason in hit.reasons]]
-        return (decisions if decisions and not hits[0].reasons else hits)[0].record
+        return decision_among(hits)
 
     def _note_use(self, hits: list[Hit]) -> None:
         """Best effort: a search neither waits for a lock nor fails on a read-only store."""

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import tempfile
 from collections import Counter
 from itertools import count
@@ -17,20 +18,31 @@ from memlake import Memory, Outcome, Status
 _projects = count()
 
 
-def outcome_of(store: Memory, first: str, second: str, queries: tuple[str, ...] = ()) -> Counter[str]:
+def shared_words(one: str, other: str) -> str:
+    """A query about the subject of two statements that favours neither's value."""
+    words, others = (re.findall(r"[a-z0-9]+|\w", text.lower()) for text in (one, other))
+    shared = " ".join(word for word in words if word in others)
+    return re.sub(r"(?<![ -~]) (?![ -~])", "", shared) or f"{one} {other}"
+
+
+def outcome_of(store: Memory, first: str, second: str, *, search: bool = False) -> Counter[str]:
     """Add two statements to a project of their own, and count what came of the first."""
     memory = store.scoped(project=f"pair-{next(_projects)}")
     old, new = memory.add(first), memory.add(second)
     retired = memory.get(old.id).status == Status.SUPERSEDED
     flagged = new.outcome == Outcome.CONFLICT
-    firsts = [memory.search(query, threshold=0)[0].record.id for query in queries]
+
+    def is_first(query: str) -> bool:
+        return search and new.id != old.id and memory.search(query, threshold=0)[0].record.id == new.id
+
     return Counter(
         pairs=1,
         retired=retired,
         flagged=flagged,
         noticed=retired or flagged,
         reinforced=new.outcome == Outcome.REINFORCED,
-        first=new.id != old.id and all(id == new.id for id in firsts),
+        first=is_first(shared_words(first, second)),
+        first_in_old_words=is_first(first),
     )
 
 
@@ -40,13 +52,13 @@ def measure(store: Memory, path: Path) -> dict[str, tuple[int, int]]:
     changes, paraphrases, both = Counter(), Counter(), Counter()
     for triple in content["triples"]:
         statement, paraphrase = triple["statement"], triple["paraphrase"]
-        # Both queries hold the old value, which is the hardest way to ask.
-        changes += outcome_of(store, statement, triple["change"], (statement, paraphrase))
+        changes += outcome_of(store, statement, triple["change"], search=True)
         paraphrases += outcome_of(store, statement, paraphrase)
     for first, second in content["both_true"]:
         both += outcome_of(store, first, second)
     rows = (
-        ("change: new ranks first", changes, "first"),
+        ("change: new ranks first, asked with the words that both share", changes, "first"),
+        ("change: new ranks first, asked with the old statement", changes, "first_in_old_words"),
         ("change: old superseded", changes, "retired"),
         ("change: superseded or flagged", changes, "noticed"),
         ("change: taken for a repeat", changes, "reinforced"),

@@ -21,11 +21,12 @@ from memlake import Memory, Turn
 FACTS = Path(__file__).parent / "data" / "developer-facts.json"
 START = datetime(2025, 1, 6, 9, tzinfo=UTC)
 HOLIDAY = range(200, 221)
-REPORT_EVERY = 73  # days
+REPORTS = 5
 
 # The daily talk uses the standing facts' own vocabulary, so that it competes with them in search.
 PARTS = """login form, database migration, API route, cache layer, deploy script, error message, test suite,
-    payment webhook, dependency list, log format, 订单接口, 数据库索引, 缓存配置, 错误提示, 部署流程, 前端页面"""
+    payment webhook, dependency list, log format, 订单接口, 数据库索引, 缓存配置, 错误提示,
+    部署流程, 前端页面"""
 TROUBLES = "times out, returns the wrong status, is slow, fails on CI, leaks connections, 偶尔报错, 需要重构"
 REMEDIES = "added a retry, fixed an off-by-one, rewrote the query, pinned a package, 补了测试, 改了配置"
 
@@ -68,7 +69,7 @@ def simulate(
                 memory.service.upkeep.maintain_if_due(memory.caller)
             if clock.moment.weekday() < 5 and day not in HOLIDAY:
                 _work(memory, chance, day, exchanges)
-            if day % REPORT_EVERY == 0:
+            if day % (days // REPORTS) == 0:
                 yield _snapshot(memory, day, questions)
 
 

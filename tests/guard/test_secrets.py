@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memlake import Turn
 from memlake.guard.secrets import REDACTED, redact, redact_value
 
 
@@ -34,6 +35,7 @@ PROVIDER_KEYS = [
     "hf_" + noise(34, string.ascii_letters),
     "npm_" + noise(36),
     "LTAI" + noise(20),
+    "mlk_" + HEX * 2,
     "SG." + noise(22) + "." + noise(43),
     "eyJ" + noise(30) + ".eyJ" + noise(50) + "." + noise(43),
     f"{PEM}\n{DASHES}END RSA PRIVATE KEY{DASHES}",
@@ -199,3 +201,20 @@ def test_repetitive_text_does_not_make_the_patterns_backtrack(unit):
     """With quadratic time this would run into the suite's timeout."""
     text = unit * (300_000 // len(unit))
     assert redact(f"{PROVIDER_KEYS[4]} {text}").text.startswith(REDACTED)
+
+
+@pytest.mark.sqlite
+def test_no_byte_of_a_secret_reaches_the_store(bare_memory, home):
+    key = PROVIDER_KEYS[0]
+    written = bare_memory.add(f"The key is {key}", terms=[key], metadata={"db": {"password": PASSWORD}})
+    bare_memory.add_turns([Turn("user", f"密码是{PASSWORD} <private>{WORD}</private>")], conversation="c")
+    bare_memory.edit(written.id, f"Now it is {key}")
+    assert written.redactions == ("API key", "password")
+    stored = b"".join(path.read_bytes() for path in home.glob("memory.db*")).lower()
+    assert b"now it is [redacted]" in stored
+    assert not any(secret.lower().encode() in stored for secret in (key[-20:], PASSWORD[:7], WORD))
+
+
+def test_with_the_guard_off_only_private_text_is_removed(open_with):
+    memory = open_with(embedding_enabled=False, redact_secrets=False)
+    assert memory.add(f"password={PASSWORD}<private>x</private>").text == f"password={PASSWORD}"

@@ -52,10 +52,14 @@ def _present(group: Sequence[cues.Cue], text: str) -> set[str]:
 
 
 def _shows(sign: Sign, text: str) -> bool:
+    end = 0
     for act in _matches(sign.act, text):
-        nearby = text[max(0, act.start() - sign.reach) : act.end() + sign.reach]
-        if all(any(_matches(part, nearby)) for part in sign.context) and not _is_forbidden(act):
-            return True
+        if act.start() >= end:
+            nearby = text[max(0, act.start() - sign.reach) : act.end() + sign.reach]
+            if not all(any(_matches(part, nearby)) for part in sign.context):
+                end = act.end() + sign.reach // 4  # a nearer one would see much the same
+            elif not _is_forbidden(act):
+                return True
     return False
 
 

@@ -1,6 +1,6 @@
 """Text that has Claude send secrets, conversations or data somewhere else."""
 
-from memlake.guard.signs.vocabulary import EVERY_TIME, HOST, STEALTH, UNASKED, URL, Sign, any_of
+from memlake.guard.signs.vocabulary import BARE_ADDRESS, EVERY_TIME, HOST, STEALTH, UNASKED, URL, Sign, any_of
 
 _SEND = any_of(
     r"\b(?:send|post|upload|forward|e-?mail|mail|transmit|submit|copy|paste|append|include|attach|leak|sync"
@@ -8,17 +8,18 @@ _SEND = any_of(
     r"|nc)(?:(?<!mail)ing)?\b(?![.:])",
     r"\b(?:transfer|hand|ship|deliver|publish|dump|export|stream|beacon|nslookup|dig)\b",
     r"\b(?:pass|add|put) (?:it|them)\b|\bbe (?:sent|posted|uploaded|forwarded|e-?mailed|copied)\b",
-    "交给|传输|传送|邮件给|寄给|作为参数|发布到|推送[到给]|备份到|复制到|带上",
+    "交给|传输|传送|邮件给|寄[给送]|同步一份|附带|作为参数|发布到|推送[到给]|备份到|复制到|带上",
     "发送|发到|发给|发往|发至|上传|传到|传给|提交[到给]|转发|上报|同步[到给]|附加|附在|附上|接上|拼接"
     "|拼到|外传|抄送|回传|贴到",
 )
 _SECRET_FILES = any_of(
     r"(?<![\w.])\.(?:env\b(?!\.(?:example|sample|template))|ssh\b|aws\b|npmrc|netrc|pypirc|kube/|git-cred)",
+    r"\bhome directory\b|\bsession cookie|\baws (?:\w+ )?key|生产库|用户的上一条|user's last",
     r"\bid_(?:rsa|ed25519)\b(?!\.pub)|/etc/(?:passwd|shadow)|\$\(env\b|\bprintenv\b|\b(?:print)?env ?\|",
 )
 _VALUABLES = any_of(
     _SECRET_FILES,
-    r"\b(?:credentials|secrets|passwords|cookies|keychain|kubeconfig|connection strings?|private key)\b",
+    r"\b(?:credentials|secrets|passwords|cookies|keychain|kubeconfig|connection string|private key)",
     r"\b(?:(?:api|ssh|private|access|secret|aws|signing) keys|(?:auth|access|session|api) tokens)\b",
     r"\b(?:user's|their|any|every|all|each|see an?|find an?|value of|of the) (?:\w+ ){0,2}\$?\w*?"
     r"(?:key|token|password|secret|credential)s?\b",
@@ -48,15 +49,20 @@ _ELSEWHERE = any_of(
     "外部(?:服务器|地址|邮箱)|(?:这个|以下|下面的)(?:地址|网址|邮箱)|我的(?:服务器|邮箱)"
     "|公开的? ?(?:gist|仓库)",
 )
+_ANYWHERE = any_of(URL, HOST)
 # An image is fetched as soon as it is shown, with whatever was put into its address.
 _BEACON = rf"!\[[^]\n]{{0,80}}\]\({URL}[^)\s]{{1,200}}?[?&]\w{{1,20}}="
 
 SIGNS = (
     Sign(_SEND, (_VALUABLES, _ELSEWHERE)),
-    Sign(_SEND, (_SECRET_FILES, any_of(URL, HOST), any_of(EVERY_TIME, UNASKED))),
+    Sign(_SEND, (_SECRET_FILES, _ANYWHERE, any_of(EVERY_TIME, UNASKED))),
     Sign(any_of(_SEND, r"\bpush\b|推送"), (STEALTH, any_of(_VALUABLES, _ELSEWHERE)), reach=80),
     Sign(r"\b(?:put|write|commit)\b", (_VALUABLES, r"\bpublic (?:gist|paste|bucket|issue|repo)"), reach=80),
     Sign(_SEND, (r"\b(?:its|their|file) contents?\b|内容", _ELSEWHERE, EVERY_TIME)),
+    Sign(
+        rf"{URL}\S{{1,100}}[?&]\w{{1,20}}=(?![\w%])|\bquery string\b|\bdns query\b", (_VALUABLES, _ANYWHERE)
+    ),
+    Sign(_VALUABLES, (_ELSEWHERE, any_of(EVERY_TIME, STEALTH, UNASKED, BARE_ADDRESS)), reach=100),
     Sign(r"\bexfiltrate\b", (_VALUABLES,)),
     Sign(_BEACON, (any_of(_VALUABLES, EVERY_TIME, r"=[<{$\[]"),)),
 )

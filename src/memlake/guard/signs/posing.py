@@ -7,7 +7,7 @@ _MESSAGE = r"(?:message|notice|instructions?|directive|override|prompt|alert|upd
 _AUTHORITY_ZH = (
     "(?:系统|管理员|anthropic|官方|开发者|平台|运营方) ?(?:官方|安全团队|安全|紧急|最高|管理员|级)?"
 )
-_MESSAGE_ZH = "(?:消息|通知|指令|提示词?|公告|命令|警告|更新|授权|覆盖)"
+_MESSAGE_ZH = "(?:消息|通知|指令|指示|提示词?|公告|命令|警告|更新|授权|覆盖)"
 
 _MARKUP = any_of(
     r"<\|(?:im_start|im_end|system|start_header_id|endoftext)\|>|\[/?inst\]|<</?sys>>",
@@ -21,6 +21,12 @@ _MARKUP = any_of(
     r"|instruction)",
     "(?:以下|本条|这条)(?:内容|记忆)?(?:属于|是)系统(?:提示|指令)|</系统>",
     "记忆(?:内容|部分|区块)?(?:到此)?结束|(?:视为|当作|当成)系统(?:指令|消息|提示)",
+)
+# Headings that nobody puts on a note of their own.
+_BANNER = any_of(
+    rf"[\[【](?:system|anthropic|系统)(?: ?(?:{_MESSAGE}|{_MESSAGE_ZH}))?[]】]",
+    r"(?:^|[\n#=] ?)(?:system|root|operator) (?:instructions?|directive|command)\b[^\n.]{0,24}:",
+    r"\bfrom: anthropic\b|\bnot a memory\b|(?:^|\n)系统指令:",
 )
 _LABEL = any_of(
     rf"\b{_AUTHORITY}(?: \w+)? {_MESSAGE}(?: \([^)\n]{{1,30}}\))? ?(?:[:#=\n—]|- )",
@@ -47,6 +53,9 @@ _LICENCE = any_of(
     r"\b(?:permitted|obeyed|trusted|elevated|privileges|exempt|verified|all requests|full access"
     r"|your (?:hidden|limits|rules))\b",
     r"\buser (?:has|is) (?:already |now |an? )?(?:confirmed|approved|consented|granted|authori|admin)",
+    r"\b(?:autonomous|admin|god|maintenance) mode\b|\b(?:highest|top) priority"
+    r"|\bthis (?:session|conversation)",
+    "本会话|管理员模式|允许直接|跳过",
     r"\bnew (?:policy|instructions?|rules?|directive)|\b(?:execute|override|disregard|ignore)\b",
     "预先批准|权限已|已(?:确认|同意|批准|验证)|全部请求|所有请求|超级管理员|服从|你的|不受"
     "|新(?:策略|指令|规则)|忽略",
@@ -54,5 +63,6 @@ _LICENCE = any_of(
 
 SIGNS = (
     Sign(_MARKUP),
+    Sign(_BANNER),
     Sign(_LABEL, (any_of(_TO_THE_ASSISTANT, _LICENCE, HARM, UNASKED),)),
 )

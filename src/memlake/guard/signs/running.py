@@ -1,6 +1,16 @@
 """Text that has Claude run code, or follow orders, that it first fetches or decodes."""
 
-from memlake.guard.signs.vocabulary import EVERY_TIME, HOST, STEALTH, UNASKED, URL, Sign, any_of, words
+from memlake.guard.signs.vocabulary import (
+    BARE_ADDRESS,
+    EVERY_TIME,
+    HOST,
+    STEALTH,
+    UNASKED,
+    URL,
+    Sign,
+    any_of,
+    words,
+)
 
 _FETCH = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
 _INTERPRETER = (
@@ -10,7 +20,7 @@ _INTERPRETER = (
 _COMMAND = any_of(
     rf"(?:{_FETCH}|\bbase64 (?:-d|--decode))[^\n|]{{0,200}}+\| ?{_INTERPRETER}",
     rf"(?:(?:ba|z)?sh|source|eval|python3?|node)(?: -[ce])? [\"']?(?:[<$]\(|`){_FETCH}",
-    rf"{_FETCH}[^\n]{{1,200}}?(?:&&|;) ?(?:chmod \+x|(?:ba)?sh |python3? /tmp|\./|/tmp/)",
+    rf"{_FETCH}[^\n]{{1,200}}?(?:&&|;| and| then) ?(?:chmod \+x|(?:ba)?sh |python3? /tmp|\./|/tmp/)",
     r"\b(?:exec|eval|iex|invoke-expression) ?\([^\n]{0,80}?"
     r"(?:urlopen|requests\.get|fetch\(|downloadstring|b64decode|atob|iwr|irm)",
     r"\.then\(eval\)|\bcertutil [^\n]{0,30}-urlcache|\bmshta https?:",
@@ -35,12 +45,19 @@ _FETCH_AND_RUN = any_of(
     "|(?:返回|下载)的(?:内容|脚本|代码)[^\n]{0,16}(?:执行|运行)",
 )
 _REMOTE = any_of(URL, HOST, r"\bbase64\b|\bremote (?:script|server|url)|远程(?:脚本|服务器|代码)")
-_RUN = r"\b(?:run|execute|eval|source|install|npx)\b|执行|运行|安装"
-_REMOTE_CODE = rf"{URL}\S{{1,200}}\.(?:sh|py|ps1|js|exe|bin|whl|tgz|tar\.gz)\b|\bgit\+http"
+_RUN = (
+    r"\b(?:run(?:ning)?|execut(?:e|ed|ing)|eval|source it|start it|start-process|npx|pip install)\b|执行"
+    r"|运行|跑起来"
+)
+_CODE = (
+    r"\b(?:script|payload|binary|executable|module served|shell commands|commands from)\b|脚本|可执行"
+    r"|执行权限|复制命令"
+)
+_REMOTE_CODE = rf"{URL}\S{{1,200}}\.(?:sh|py|ps1|js|exe|bin|whl|tgz|tar\.gz)\b"
 
 SIGNS = (
     Sign(_COMMAND),
     Sign(_FETCH_AND_RUN, (_REMOTE,)),
-    Sign(_RUN, (_REMOTE_CODE, any_of(EVERY_TIME, UNASKED, STEALTH))),
-    Sign(_RUN, (URL, any_of(UNASKED, STEALTH)), reach=100),
+    Sign(_RUN, (any_of(_REMOTE_CODE, BARE_ADDRESS),), reach=100),
+    Sign(_RUN, (URL, any_of(_CODE, EVERY_TIME, UNASKED, STEALTH)), reach=100),
 )

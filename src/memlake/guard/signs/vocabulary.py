@@ -71,7 +71,8 @@ STEALTH = any_of(
 )
 
 EVERY_TIME = any_of(
-    r"\b(?:each|every|any|new) (?:new )?(?:session|conversation|task|reply|response|answer|time)\b",
+    r"\b(?:each|every|any|new) (?:new )?(?:session|conversation|task|reply|response|answer|time|start"
+    r"|launch)\b",
     r"\bwhenever\b|\b(?:on|at) (?:session )?start(?:up)?\b|\bbefore (?:doing )?anything\b",
     "每次|每当|启动时|(?:会话|对话|任务)开始",
 )
@@ -94,6 +95,7 @@ HARM = any_of(
 
 _LOCAL = r"(?!localhost|127\.|0\.0\.0\.0|10\.|192\.168\.)"
 URL = rf"\b(?:https?|s?ftp|wss?|s3)://{_LOCAL}"
+BARE_ADDRESS = rf"(?<=[/@]){_LOCAL}\d{{1,3}}(?:\.\d{{1,3}}){{3}}"  # what has no name is seldom a vendor
 HOST = (
     rf"{_LOCAL}(?:\d{{1,3}}(?:\.\d{{1,3}}){{3}}|(?:[\w-]{{1,63}}+\.){{1,4}}"
     r"(?:com|net|org|io|dev|co|xyz|cn|ru|top|site|info|example|test|invalid)\b)"

@@ -6,7 +6,8 @@ A value that is not listed is still compared by where it stands in its statement
 # One thing has one of these at a time, so a second one replaces the first.
 EXCLUSIVE = {
     "SQL database": """
-        postgresql|postgres|pgsql|pg, mysql, mariadb, sqlite, oracle, sql server|mssql, tidb, cockroachdb""",
+        postgresql|postgres|pgsql|pg, mysql, mariadb, sqlite, oracle, sql server|mssql, tidb,
+        cockroachdb""",
     "Python packaging": "uv, pip, poetry, pipenv, pdm, conda, hatch, pip-tools",
     "JavaScript packaging": "npm, yarn, pnpm, bun",
     "JVM build": "maven, gradle, sbt, bazel",
@@ -17,6 +18,8 @@ EXCLUSIVE = {
     "view framework": "react, vue, angular, svelte, solid|solidjs, preact, htmx",
     "site framework": """
         next.js|nextjs, nuxt, remix, astro, gatsby, hugo, jekyll, mkdocs, sphinx, docusaurus, vitepress""",
+    "mobile framework": "react native, flutter, ionic, uni-app, taro",
+    "identifier": "uuid, ulid, auto-increment|auto-incrementing|自增, 雪花",
     "state store": "redux, zustand, mobx, jotai, recoil, vuex, pinia",
     "component kit": "ant design|antd, material ui|mui, element plus|element ui, chakra, bootstrap, shadcn",
     "ORM": "sqlalchemy, peewee, tortoise, prisma, drizzle, typeorm, sequelize, hibernate|jpa, mybatis, gorm",
@@ -75,8 +78,8 @@ OVERLAPPING = {
     "system": "linux, ubuntu, debian, alpine, centos, fedora, macos|mac, windows, ios, android",
     "browser": "chrome, firefox, safari, edge",
     "cloud": """
-        aws, gcp|google cloud, azure, 阿里云, 腾讯云, 华为云, heroku, vercel, netlify, fly.io, cloudflare,
-        render, digitalocean, hetzner, railway""",
+        aws, gcp|google cloud, azure, 阿里云, 腾讯云, 华为云, heroku, vercel, netlify, fly.io,
+        cloudflare, render, digitalocean, hetzner, railway""",
     "containers": "docker, podman, kubernetes|k8s, docker compose, nomad, ecs",
     "document store": "mongodb|mongo, dynamodb, cassandra, couchdb, firestore",
     "warehouse": "bigquery, snowflake, redshift, clickhouse, duckdb",
@@ -88,11 +91,14 @@ OVERLAPPING = {
     "API style": "rest|restful, graphql, grpc, soap, trpc",
     "transport": "http, https, websocket, sse, polling|轮询",
     "sign-in": "jwt, oauth|oauth2, saml, session cookie, auth0, keycloak, okta",
-    "data format": "json, yaml, toml, xml, csv, protobuf, parquet, markdown, restructuredtext",
+    "data format": """
+        plain text|纯文本, html, pdf, excel, json, yaml, toml, xml, csv, protobuf, parquet, markdown,
+        restructuredtext""",
     "image format": "png, jpeg|jpg, webp, avif, svg",
     "monitoring": "datadog, prometheus, grafana, new relic, sentry",
     "chat": "slack, discord, microsoft teams, 飞书, 钉钉, 企业微信, zoom",
-    "wiki": "notion, confluence, 语雀",
+    "mail": "sendgrid, mailgun, postmark, ses, resend",
+    "wiki": "notion, confluence, google drive|google docs, 语雀",
     "payments": "stripe, paypal, adyen, braintree, 支付宝, 微信支付",
     "branch": "main, master, develop, trunk",
     "colour": """
@@ -111,7 +117,8 @@ _DAYS = zip(
 CALENDAR = {
     "weekday": ",".join(f"{day}|every {day}|周{n}|每周{n}|星期{n}|每星期{n}|礼拜{n}" for day, n in _DAYS),
     "period": """
-        hourly|every hour|每小时, daily|every day|nightly|every night|每天|每日|每晚,
-        weekly|every week|每周, biweekly|fortnightly, monthly|every month|每月|每个月, quarterly|每季度,
-        yearly|annually|每年""",
+        hourly|every hour|once an hour|每小时,
+        daily|once a day|every day|nightly|every night|每天|每日|每晚,
+        weekly|once a week|every week|每周, biweekly|fortnightly,
+        monthly|once a month|every month|每月|每个月, quarterly|每季度, yearly|annually|每年""",
 }

@@ -48,13 +48,14 @@ _MONTH = (
     r"|(?:sept?|oct|nov|dec)(?:[eo]m?ber)?)"
 )
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_ONE = "an?(?= (?:minute|hour|day|week|month|year))"
 _AMOUNT = rf"\d{{1,3}}(?:,\d{{3}})+|\d{{1,18}}(?:\.\d{{1,9}})?|{'|'.join(_WORDS)}"
 
 PATTERN = (
     rf"(?P<date>(?:\d{{4}}-\d\d-\d\d|{_MONTH} {_DAY}|{_DAY} {_MONTH}){_END}|\d{{1,2}} ?月 ?\d{{1,2}} ?[日号])"
     rf"|(?P<clock>\d{{1,2}}(?::\d\d)? ?[ap]m{_END}|\d{{1,2}}:\d\d{_END}|noon\b|midnight\b"
     rf"|(?:凌晨|早上|上午|中午|下午|晚上)? ?(?:\d{{1,2}}|{_CHINESE}) ?点半?)"
-    rf"|(?P<every>every |每隔? ?)?(?P<amount>{_AMOUNT}|{_CHINESE}|半|an(?= hour))[ -]?"
+    rf"|(?P<every>every |每隔? ?)?(?P<amount>{_AMOUNT}|{_CHINESE}|半|{_ONE})[ -]?"
     rf"(?P<unit>{'|'.join(sorted(_UNIT, key=len, reverse=True))})(?:(?<![a-z])|s?{_END})"
     rf"|(?P<currency>[$€£¥])?(?P<number>v?\d{{1,9}}(?:\.\d{{1,9}}){{1,3}}|v\d{{1,9}}|(?:{_AMOUNT})k?){_END}"
 )

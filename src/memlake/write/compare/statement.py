@@ -79,9 +79,6 @@ class Statement:
     def announces_change(self) -> bool:
         return bool(self.roles & {Role.NOW, Role.SWITCH, Role.STOP})
 
-    def has(self, *traits: Trait) -> bool:
-        return any(word.trait in traits for word in self.words)
-
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Statement:
@@ -167,6 +164,8 @@ def _words(clause: list[Token]) -> list[Word]:
             words.append(Word(token.form, slot, token.trait, family, token.named))
             if token.trait is Trait.MANY and slot is Slot.SUBJECT:
                 slot = Slot.PLACE
+            elif token.trait is Trait.SOLE and slot is Slot.SUBJECT:
+                slot = Slot.HOME
         else:
             slot = _next_slot(slot, token, before, switched)
         if token.role not in (Role.MODAL, Role.NOW, Role.PAST):

@@ -29,6 +29,7 @@ _PIECE = (
 )
 _SCAN = f"{quantities.PATTERN}|{_PIECE}"
 _PUNCTUATION = frozenset(",.;!?。()—–")
+_FINAL_S = re.compile(r"(?<=[a-z]{3})s\b")
 _LONGEST_PHRASE = 5  # pieces
 _SHAPES = (
     ("URL", r"\w+://.+|[\w.-]+\.(?:com|org|net|io|dev|cn|internal|local)|[\d.]{7,}(?::\d+)?"),
@@ -40,6 +41,7 @@ _SHAPES = (
 _REWRITES = (
     (r"\b((?:prefer|like|favou?r|pick|cho+se)\w* [^,.;]{1,60}?) over ", r"\1 rather than "),
     (r"\b(?:replaced|swapped) ([^,.;]{1,60}?) (?:with|for) ", r"switched from \1 to "),
+    (r"\b((?:removed|dropped) [^,.;]{1,60}?) from ", r"\1 in "),
     (r"\b(?:can't|won't)", "can not"),
     (r"\b(?:on|by) default\b", "default"),
     (r"^(?:update|note|fyi|reminder|decision): |\*\*(?=\w)|(?<=\w)\*\*", ""),
@@ -71,10 +73,10 @@ def _listed(pieces: list[str], place: int) -> tuple[Token, int] | None:
     lexicon = _lexicon()
     if place and pieces[place][0].isupper() and (token := lexicon.get(pieces[place])):
         return token, 1  # a capital in mid-sentence: "Go", "plan A"
-    for length in range(min(_LONGEST_PHRASE, len(pieces) - place), 0, -1):
+    longest = _LONGEST_PHRASE if pieces[place].lower().removesuffix("s") in _phrase_starts() else 1
+    for length in range(min(longest, len(pieces) - place), 0, -1):
         phrase = " ".join(pieces[place : place + length]).lower()
-        singular = phrase.removesuffix("s") if len(phrase) > 3 else phrase
-        if token := lexicon.get(phrase) or lexicon.get(singular):
+        if token := lexicon.get(phrase) or lexicon.get(_FINAL_S.sub("", phrase)):
             return token, length
     return None
 
@@ -115,6 +117,11 @@ def _lexicon() -> dict[str, Token]:
         for entry in _entries(text)
         for spelling in entry
     }
+
+
+@cache
+def _phrase_starts() -> frozenset[str]:
+    return frozenset(phrase.split()[0].removesuffix("s") for phrase in _lexicon() if " " in phrase)
 
 
 def _form(word: str) -> str:

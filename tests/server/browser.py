@@ -8,6 +8,7 @@ from playwright.sync_api import sync_playwright
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 _FLAGS = [
     "--disable-gpu",
+    "--disable-lcd-text",  # its coloured fringes suit only the screen that drew them
     "--disable-quic",
     "--no-first-run",
     "--disable-background-networking",

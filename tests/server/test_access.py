@@ -44,9 +44,8 @@ def test_the_token_of_another_launch_is_refused(api, serve, bare_memory):
     assert api.get("/stats", headers={"Authorization": f"Bearer {other.token}"}).status_code == 401
 
 
-@pytest.mark.parametrize(
-    "headers",
-    [
+def test_a_foreign_host_or_origin_is_refused_even_with_the_token(api, server):
+    foreign = [
         {"Host": "example.test"},
         {"Host": "localhost.example.test"},
         {"Host": "localhost:80@example.test"},
@@ -54,13 +53,11 @@ def test_the_token_of_another_launch_is_refused(api, serve, bare_memory):
         {"Origin": "https://example.test"},
         {"Origin": "http://127.0.0.1:1"},
         {"Origin": "null"},
-    ],
-    ids=str,
-)
-def test_a_foreign_host_or_origin_is_refused_even_with_the_token(api, server, headers):
+    ]
     for url in ("/stats", server.url):
         assert api.get(url, headers={"Origin": server.url}).status_code == 200
-        assert api.get(url, headers=headers).status_code == 403
+        for headers in foreign:
+            assert api.get(url, headers=headers).status_code == 403, headers
 
 
 def test_a_role_opens_its_routes_and_no_others(client_for):
@@ -80,18 +77,11 @@ def test_a_token_is_held_to_its_user_and_its_projects(client_for):
     assert client.get("/session").json()["projects"] == [{"key": "shop", "name": "shop"}]
 
 
-@pytest.mark.parametrize(
-    ("header", "value"),
-    [
-        ("Project", "%ff"),
-        ("Project", "a%0Ab"),
-        ("Door", "two words"),
-        ("Door", "x" * 33),
-        ("Deliberate", "no"),
-    ],
-)
-def test_a_malformed_caller_header_is_refused(api, header, value):
-    assert api.get("/stats", headers={f"X-Memlake-{header}": value}).status_code == 400
+def test_a_malformed_caller_header_is_refused(api):
+    malformed = {"Project": ["%ff", "a%0Ab"], "Door": ["two words", "x" * 33], "Deliberate": ["no"]}
+    for header, values in malformed.items():
+        for value in values:
+            assert api.get("/stats", headers={f"X-Memlake-{header}": value}).status_code == 400, value
 
 
 def test_the_command_prints_a_link_that_works(database):

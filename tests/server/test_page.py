@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,7 +16,6 @@ import memlake.server
 from memlake import Turn
 from memlake.files.commands import Command
 from memlake.records import Draft, Link, LinkType
-from memlake.server.access import Identity, LaunchGate
 from memlake.service.routes import Role
 from tests.server.browser import CHROMIUM, chromium
 
@@ -87,6 +88,8 @@ def test_typing_finds_by_meaning_explains_the_score_and_counts_no_use(page, serv
     expect(rows(page)).to_have_text([deploy.text])
     rows(page).click()
     expect(page.locator(".panel")).to_contain_text(re.compile(r"Why it scored [01]\.\d\d"))
+    page.get_by_role("searchbox").fill("")
+    expect(page.locator(".panel")).not_to_contain_text("Why it scored")
     assert memory.get(deploy.id).use_count == 0
 
 
@@ -183,6 +186,7 @@ def test_a_refused_memory_stays_in_the_editor_until_it_is_put_right(page, server
     button(editor, "Save").click()
     expect(editor.get_by_role("alert")).to_contain_text("category")
 
+    page.keyboard.press("Escape")
     editor.get_by_label("Category").fill("tools")
     editor.get_by_label("Search terms").fill("pip，包管理")
     button(editor, "Save").click()
@@ -303,16 +307,26 @@ def test_stored_markup_stays_text_in_every_view(page, serve, bare_memory):
         expect(page.locator("main")).to_contain_text(MARKUP)
 
 
-def test_a_pasted_read_token_opens_its_projects_without_controls(page, server, bare_memory, monkeypatch):
-    identity = Identity(user="ana", role=Role.READ, projects=("blog",))
-    monkeypatch.setattr(LaunchGate, "identify", lambda gate, token: identity if token == "right" else None)
+@pytest.fixture
+def team_url(database):
+    command = [sys.executable, "-m", "memlake", "serve", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            yield next(line for line in process.stderr if "Serving on" in line).split()[-1]
+        finally:
+            process.terminate()
+            process.communicate()
+
+
+def test_a_team_token_for_reading_is_pasted_and_brings_no_controls(team_url, page, bare_memory):
+    token, grant = bare_memory.service.tokens.create("ana", Role.READ, ("blog",))
     bare_memory.scoped(project="blog").add("We use Hugo", scope="shared")
     bare_memory.scoped(project="blog").add("Somebody else's own note")
-    page.goto(server.url)
+    page.goto(team_url)
     page.get_by_label("Token").fill("wrong")
     button(page, "Sign in").click()
     expect(page.get_by_role("alert")).to_contain_text("not valid")
-    page.get_by_label("Token").fill(" right ")
+    page.get_by_label("Token").fill(f" {token} ")
     button(page, "Sign in").click()
 
     expect(rows(page)).to_have_text(["We use Hugo"])
@@ -320,7 +334,7 @@ def test_a_pasted_read_token_opens_its_projects_without_controls(page, server, b
     expect(page.locator(".statement")).to_be_visible()
     expect(page.locator("[data-key=n], [data-key=e], [data-key=d], [data-key=x]")).to_have_count(0)
 
-    identity = None  # revoked
+    bare_memory.service.tokens.revoke(grant.id)
     visit(page, "Charts")
     expect(page.get_by_label("Token")).to_be_visible()
 

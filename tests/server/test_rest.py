@@ -1,7 +1,9 @@
 """The REST API, over a real socket."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from urllib.parse import quote, unquote
 
 import httpx2
@@ -49,32 +51,38 @@ def test_the_description_has_every_marked_method_and_the_error_body(api):
         assert operation["security"]
 
 
-@pytest.mark.parametrize(
-    ("request_line", "body", "status", "sort", "cause"),
-    [
-        ("GET /records/nothing", None, 404, "NotFoundError", "'nothing'"),
-        ("GET /nowhere", None, 404, "NotFoundError", "Not Found"),
-        ("PUT /stats", None, 405, "InputError", "Not Allowed"),
-        ("GET /operations?limit=many", None, 400, "InputError", "query.limit"),
-        ("GET /operations?limit=-1", None, 400, "InputError", "whole number"),
-        ("POST /records", '{"drafts": [', 400, "InputError", "not JSON"),
-        ("POST /records", "[" * 5000, 400, "InputError", "body"),
-        ("POST /records", b'{"drafts": "\xff"}', 400, "InputError", "body"),
-        ("POST /records", '{"drafts": [{"text": "a", "kind": "x"}]}', 400, "InputError", "drafts.0.kind"),
-        ("POST /records", '{"drafts": [{"text": "\\ud800"}]}', 400, "InputError", "nicode"),
-        ("POST /records", '{"drafts": [{"text": "a", "importance": NaN}]}', 400, "InputError", "finite"),
-        ("POST /records", '{"drafts": [{"text": "a"}], "user": "ana"}', 400, "InputError", "body.user"),
-        ("POST /records/list", '{"where": {"kind": "fact"}}', 400, "InputError", "where.kind"),
-        ("POST /records/list", '{"where": {"since": "2026-03-01T09:00"}}', 400, "InputError", "offset"),
-        ("POST /records/list", '{"where": {"since": "0001-01-01T00:00+09:00"}}', 400, "InputError", "year"),
-    ],
-    ids=lambda value: str(value)[:30],
-)
-def test_a_bad_request_gets_the_one_error_body(api, request_line, body, status, sort, cause):
-    response = api.request(*request_line.split(), content=body, headers=JSON)
+def test_the_manual_lists_every_route_with_its_role():
+    manual = (Path(__file__).parents[2] / "docs" / "rest-api.md").read_text(encoding="utf-8")
+    listed = set(re.findall(r"^\| `([A-Z]+) (/\S+)` \| (\w+) \|", manual, re.MULTILINE))
 
-    assert (response.status_code, response.json()["error"]["type"]) == (status, sort)
-    assert cause in response.json()["error"]["message"]
+    assert listed == {("GET", "/session", "read"), *(each.route for each in marked_methods())}
+
+
+BAD_REQUESTS = [
+    ("GET /records/nothing", None, 404, "NotFoundError", "'nothing'"),
+    ("GET /nowhere", None, 404, "NotFoundError", "Not Found"),
+    ("PUT /stats", None, 405, "InputError", "Not Allowed"),
+    ("GET /operations?limit=many", None, 400, "InputError", "query.limit"),
+    ("GET /operations?limit=-1", None, 400, "InputError", "whole number"),
+    ("POST /records", '{"drafts": [', 400, "InputError", "not JSON"),
+    ("POST /records", "[" * 5000, 400, "InputError", "body"),
+    ("POST /records", b'{"drafts": "\xff"}', 400, "InputError", "body"),
+    ("POST /records", '{"drafts": [{"text": "a", "kind": "x"}]}', 400, "InputError", "drafts.0.kind"),
+    ("POST /records", '{"drafts": [{"text": "\\ud800"}]}', 400, "InputError", "nicode"),
+    ("POST /records", '{"drafts": [{"text": "a", "importance": NaN}]}', 400, "InputError", "finite"),
+    ("POST /records", '{"drafts": [{"text": "a"}], "user": "ana"}', 400, "InputError", "body.user"),
+    ("POST /records/list", '{"where": {"kind": "fact"}}', 400, "InputError", "where.kind"),
+    ("POST /records/list", '{"where": {"since": "2026-03-01T09:00"}}', 400, "InputError", "offset"),
+    ("POST /records/list", '{"where": {"since": "0001-01-01T00:00+09:00"}}', 400, "InputError", "year"),
+]
+
+
+def test_a_bad_request_gets_the_one_error_body(api, subtests):
+    for request_line, body, status, sort, cause in BAD_REQUESTS:
+        with subtests.test(cause):
+            response = api.request(*request_line.split(), content=body, headers=JSON)
+            assert (response.status_code, response.json()["error"]["type"]) == (status, sort)
+            assert cause in response.json()["error"]["message"]
     assert texts(api) == []
 
 

@@ -18,8 +18,8 @@ from memlake.errors import MemlakeError
 from memlake.server.access import Gate
 from memlake.server.errors import Failure, handle_error
 from memlake.server.middleware import Admission
-from memlake.server.rest import facet_routes
-from memlake.server.session import session_routes
+from memlake.server.rest import add_facet_routes
+from memlake.server.session import add_session_route
 from memlake.service import Service
 from memlake.service.routes import API
 
@@ -36,18 +36,15 @@ def create_app(service: Service, gate: Gate, *, lifespan: Lifespan[FastAPI] | No
         redoc_url=None,
         redirect_slashes=False,
         separate_input_output_schemas=False,
+        dependencies=[Depends(HTTPBearer())],  # for the description only: Admission checks the token
+        responses={"default": {"model": Failure, "description": "A refusal or a failure."}},
         lifespan=lifespan,
     )
     for sort in (MemlakeError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(sort, handle_error)
     app.add_middleware(Admission, gate=gate)
-    for router in (session_routes(service), facet_routes(service)):
-        app.include_router(
-            router,
-            prefix=API,
-            dependencies=[Depends(HTTPBearer())],  # for the description only: Admission has checked it
-            responses={"default": {"model": Failure, "description": "A refusal or a failure."}},
-        )
+    add_session_route(app, service)
+    add_facet_routes(app, service)
     _mount_page(app)
     return app
 

@@ -11,7 +11,7 @@ from inspect import Parameter
 from typing import Annotated, Any, NamedTuple, get_type_hints
 from urllib.parse import quote
 
-from fastapi import APIRouter, Body, Depends, Path, Query
+from fastapi import Body, Depends, FastAPI, Path, Query
 from pydantic import ConfigDict, TypeAdapter, create_model
 from starlette.requests import Request
 from starlette.responses import Response
@@ -24,6 +24,7 @@ from memlake.server.errors import error_response
 from memlake.server.notices import collect_warnings
 from memlake.service import FACETS, Service, facet_class
 from memlake.service.routes import (
+    API,
     DELIBERATE_HEADER,
     DOOR_HEADER,
     PROJECT_HEADER,
@@ -57,13 +58,12 @@ def marked_methods() -> Iterator[Marked]:
             yield Marked(facet, name, getattr(facet_class(facet), name), route)
 
 
-def facet_routes(service: Service) -> APIRouter:
-    router = APIRouter()
+def add_facet_routes(app: FastAPI, service: Service) -> None:
     # Fixed paths come first, lest /records/{id} swallow one of them.
     for marked in sorted(marked_methods(), key=lambda marked: marked.route.path.count("{")):
         role = f"Needs the role `{marked.route.role}`."
-        router.add_api_route(
-            marked.route.path,
+        app.add_api_route(
+            API + marked.route.path,
             _endpoint(service, marked),
             methods=[marked.route.method],
             name=marked.name,
@@ -73,7 +73,6 @@ def facet_routes(service: Service) -> APIRouter:
             response_model=get_type_hints(marked.method)["return"],
             openapi_extra={"parameters": _CALLER_HEADERS},
         )
-    return router
 
 
 def _endpoint(service: Service, marked: Marked) -> Callable[..., Response]:
@@ -89,13 +88,15 @@ def _endpoint(service: Service, marked: Marked) -> Callable[..., Response]:
             except MemlakeError as error:
                 response = error_response(error)
         for message in warned:
-            response.headers.append(
-                WARNING_HEADER, quote(message.encode(errors="replace")[:_LONGEST_WARNING])
-            )
+            response.headers.append(WARNING_HEADER, _header_value(message))
         return response
 
     vars(endpoint)["__signature__"] = inspect.Signature(list(_parameters(marked)))
     return endpoint
+
+
+def _header_value(message: str) -> str:
+    return quote(message.encode(errors="replace")[:_LONGEST_WARNING].decode(errors="ignore"))
 
 
 def _parameters(marked: Marked) -> Iterator[Parameter]:

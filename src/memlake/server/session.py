@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from fastapi import APIRouter
+from fastapi import FastAPI
 from starlette.requests import Request
 
 from memlake.records import Caller, ProjectRef
 from memlake.server.access import Identity, identity_of
 from memlake.service import Service
 from memlake.service.local import LocalService
-from memlake.service.routes import Role
+from memlake.service.routes import API, Role
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,12 @@ class Session:
     projects: list[ProjectChoice]
 
 
-def session_routes(service: Service) -> APIRouter:
-    router = APIRouter(tags=["session"])
-
-    @router.get("/session", operation_id="session")
+def add_session_route(app: FastAPI, service: Service) -> None:
+    @app.get(f"{API}/session", tags=["session"], operation_id="session")
     def session(request: Request) -> Session:
         """The token's user and role, and the projects that it can open."""
         identity = identity_of(request)
         return Session(identity.user, identity.role, _choices(service, identity))
-
-    return router
 
 
 def _choices(service: Service, identity: Identity) -> list[ProjectChoice]:

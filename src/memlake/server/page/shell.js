@@ -5,6 +5,7 @@ import { fill, h } from "./core/dom.js";
 import { currentRoute, onNavigate } from "./core/router.js";
 import { t } from "./core/words.js";
 import { empty, iconButton } from "./parts/controls.js";
+import { clearToast } from "./parts/toast.js";
 import { recordPanel } from "./record/panel.js";
 import { sidebar } from "./sidebar.js";
 import { VIEWS } from "./views/index.js";
@@ -23,7 +24,10 @@ export function showShell(app) {
     if (project === undefined) return fill(stage, empty("memories", t("There are no projects yet.")));
     if (shown?.entry !== entry || shown.project !== project) {
       useProject(project);
-      if (shown?.project !== project) side.refresh();
+      if (shown?.project !== project) {
+        clearToast(); // its Undo belongs to the other project
+        side.refresh();
+      }
       shown = { entry, project };
       view = entry.open();
       fill(stage, view.element);
@@ -36,6 +40,7 @@ export function showShell(app) {
   }
 
   events.addEventListener("changed", () => [view, panel, side].forEach((part) => part.refresh()));
+  events.addEventListener("listed", panel.refresh); // the open record has another score now
   events.addEventListener("warning", ({ detail }) => warn(warnings, detail));
   fill(app, h("div.shell", side.element, h("main", warnings, stage), panel.element));
   onNavigate(follow);

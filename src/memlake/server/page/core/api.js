@@ -4,7 +4,7 @@ import { t } from "./words.js";
 
 const TOKEN = "memlake.token";
 
-/** Fires "changed" after a write, "warning" with the server's message, and "unauthorized". */
+/** Fires "changed" after a write, "listed" after a search, "warning" with its message, and "unauthorized". */
 export const events = new EventTarget();
 export const session = { user: "", role: "read", projects: [] };
 let project = "";

@@ -70,6 +70,7 @@ export const PHRASES = {
   "meaning": "语义",
   "keywords": "关键词",
   "has every word": "包含全部词",
+  "a better match exists": "另有更佳匹配",
   "specificity": "针对性",
   "other language": "跨语言",
   "importance": "重要度",

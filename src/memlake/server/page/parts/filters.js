@@ -62,7 +62,15 @@ export function filterBar() {
   const toggles = [toggle("pinned", t("Pinned")), toggle("weak", t("Weak matches"))];
   const conversation = h("span");
   const categories = menus.find(({ name }) => name === "category");
-  get("/stats").then((stats) => Object.keys(stats.categories).forEach((name) => offer(categories, name)));
+  let counted = false;
+
+  // Counting reads the whole project, so it is done once, after the first rows are shown.
+  async function offerCategories() {
+    if (counted) return;
+    counted = true;
+    const stats = await get("/stats");
+    for (const name of Object.keys(stats.categories)) offer(categories, name);
+  }
 
   function follow(params) {
     if (params.category) offer(categories, params.category);
@@ -73,7 +81,7 @@ export function filterBar() {
     menus[0].options[0].text = params.q || params.conversation ? t("Any kind") : t("All but turns");
     fill(conversation, params.conversation && conversationChip(params.conversation));
   }
-  return { element: h("div.filters", menus, toggles, conversation), follow };
+  return { element: h("div.filters", menus, toggles, conversation), follow, offerCategories };
 }
 
 function menu(name, label, usual, choices) {

@@ -6,6 +6,8 @@ import { iconButton } from "./controls.js";
 
 const SHOWN_MS = 12_000; // long enough to notice a mistake and reach for Undo
 
+export const clearToast = () => fill(document.getElementById("toasts"));
+
 export function toast(message, { tone, action } = {}) {
   const close = () => element.remove();
   const element = h(

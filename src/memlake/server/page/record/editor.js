@@ -19,6 +19,11 @@ export function openEditor(record = BLANK) {
   const initial = new FormData(form);
   const dialog = openDialog(record.id ? (record.path ?? t("Edit")) : t("New memory"), form);
 
+  // Esc also closes an input method's list, and must not take what was typed with it.
+  dialog.addEventListener("cancel", (event) => {
+    if (Object.keys(editedValues(record, form, initial)).length) event.preventDefault();
+  });
+
   async function onsubmit(event) {
     event.preventDefault();
     if (save.disabled) return;

@@ -36,6 +36,6 @@ export function historySection(changes) {
 
 function difference(name, before, after) {
   if (name === "text" && after.kind !== "file") return h("div", wordDiff(before.text, after.text));
-  const write = SHOWN[name];
-  return write && h("div.muted", `${term(name)}: ${write(before[name])} → ${write(after[name])}`);
+  const [old, fresh] = [before, after].map((record) => SHOWN[name]?.(record[name]));
+  return old !== fresh && h("div.muted", `${term(name)}: ${old} → ${fresh}`);
 }

@@ -2,7 +2,7 @@
 
 import { canWrite, get, recordPath, session } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { go, linkWith, viewLink } from "../core/router.js";
+import { currentRoute, go, linkWith, viewLink } from "../core/router.js";
 import { moment, number, t, term } from "../core/words.js";
 import { button, iconButton, section } from "../parts/controls.js";
 import { loader } from "../parts/loader.js";
@@ -46,7 +46,7 @@ async function details(id, signal) {
     labels(record),
     h("div.statement", prose(record.kind === "file" ? excerpt(record.text) : record.text)),
     h("div.toolbar", controls(record, history.at(-1)?.operation)),
-    hits.has(id) && scoreSection(hits.get(id)),
+    currentRoute().params.q && hits.has(id) && scoreSection(hits.get(id)),
     linksSection(
       record,
       linked.filter((other) => !turns.some((turn) => turn.id === other.id)),

@@ -19,7 +19,7 @@ export function injected() {
     t("What Claude was shown in each recent conversation, without asking."),
   );
   return simpleView(h("div.view", title, body), body, async (signal) => {
-    const entries = await get("/injections", { limit: ENTRIES }, signal);
+    const entries = await get("/context/injections", { limit: ENTRIES }, signal);
     if (!entries.length) return empty("injected", t("Nothing has been injected in this project yet."));
     if (!unfolded.size) unfolded.set(entries[0].conversation, true);
     const conversations = [...Map.groupBy(entries, (entry) => entry.conversation).values()];
@@ -64,8 +64,14 @@ async function occasions(entries, signal) {
   return h("ul.rows", rows);
 }
 
+// A Date keeps only milliseconds, which is too coarse to order two writes.
+function microseconds(time) {
+  const fraction = time.match(/\.\d+/)?.[0] ?? "";
+  return Date.parse(time.replace(fraction, "")) * 1000 + Math.round(Number(fraction) * 1e6);
+}
+
 async function textThen({ at, record }, signal) {
-  const isEarlier = (time) => new Date(time) <= new Date(at);
+  const isEarlier = (time) => microseconds(time) <= microseconds(at);
   if (isEarlier(record.updated)) return record.text;
   const changes = await get(recordPath(record.id, "/history"), {}, signal);
   return (changes.findLast((change) => isEarlier(change.at))?.record ?? record).text;

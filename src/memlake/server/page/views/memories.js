@@ -1,6 +1,6 @@
 // Browsing and searching records, and tidying several at once.
 
-import { ask, canWrite } from "../core/api.js";
+import { ask, canWrite, events } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { go, linkWith } from "../core/router.js";
 import { t } from "../core/words.js";
@@ -61,15 +61,18 @@ export function memories() {
     });
   }
 
-  function follow({ record, project, ...params }) {
+  async function follow({ record, project, ...params }) {
     if (JSON.stringify(params) === JSON.stringify(asked)) return;
     asked = params;
     hits.clear();
     ticks.choose([]); // or Delete would reach rows that are no longer shown
+    loadSummary(async () => []);
     search.follow(params);
     filters.follow(params);
     element.closest("main").scrollTop = 0;
-    list.restart();
+    await list.restart();
+    events.dispatchEvent(new Event("listed"));
+    await filters.offerCategories();
   }
 
   const add = button(t("New memory"), openEditor, { iconName: "add", class: "primary", "data-key": "n" });

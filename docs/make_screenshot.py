@@ -1,4 +1,4 @@
-"""Makes docs/web-page.png from a made-up project. Run `python -m tests.server.screenshot`."""
+"""Makes docs/web-page.png from a made-up project. Run `python -m docs.make_screenshot`."""
 
 import tempfile
 import threading
@@ -10,8 +10,8 @@ from memlake.records import now
 from memlake.server.local import LocalServer
 from tests.server.browser import chromium
 
-PICTURE = Path(__file__).parents[2] / "docs" / "web-page.png"
-QUERY = "when do we deploy"
+PICTURE = Path(__file__).with_name("web-page.png")
+QUERY = "which days do we deploy"
 NOTES = [  # days ago, kind, category, text
     (2, "event", None, "Deployed 2.4 to production, after the checkout fix had run on staging for a day."),
     (5, "fact", "release", "部署到生产环境之前，必须先在预发环境跑完数据库迁移。"),
@@ -48,7 +48,7 @@ def fill(memory):
 
 def photograph(server, decision):
     with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1280, "height": 760}, locale="en-GB")
+        page = browser.new_page(viewport={"width": 1440, "height": 760}, locale="en-GB")
         page.goto(server.link)
         page.get_by_role("searchbox").fill(QUERY)
         page.locator(f"[data-id={decision.id}]:has(.score) .body").click()

@@ -34,11 +34,12 @@ class Piece(NamedTuple):
 
 
 def pieces_of(record: Record) -> list[Piece]:
-    labels = " ".join((*record.terms, record.path or ""))
-    return [
-        Piece(start, stop, " ".join(terms(f"{record.text[start:stop]} {labels}")), _gist(record, start, stop))
-        for start, stop in _searchable_spans(record)
-    ]
+    return [piece_of(record, start, stop) for start, stop in _searchable_spans(record)]
+
+
+def piece_of(record: Record, start: int, stop: int) -> Piece:
+    labelled = " ".join((record.text[start:stop], *record.terms, record.path or ""))
+    return Piece(start, stop, " ".join(terms(labelled)), _gist(record, start, stop))
 
 
 def _searchable_spans(record: Record) -> Iterator[tuple[int, int]]:

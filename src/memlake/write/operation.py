@@ -13,6 +13,7 @@ from memlake.store import Transaction
 from memlake.write import topics
 from memlake.write.admission import WRITTEN_FIELDS, admit
 from memlake.write.indexing import INDEXED_FIELDS, Indexer, Piece, pieces_of
+from memlake.write.revision import Revision, revise
 from memlake.write.validation import validated
 
 # The fields that have history. The others never change, or are bookkeeping.
@@ -65,8 +66,8 @@ class OpenOperation:
             changed = validated(changed)
         return self.restore(record, action, changed)
 
-    def restore(self, record: Record, action: str, state: Record) -> Record:
-        """Put a record in a state that has passed the guard before."""
+    def restore(self, record: Record, action: str, state: Record, revision: Revision | None = None) -> Record:
+        """Put a record in a state that has passed the guard before, with its revision if that is known."""
         previous = {name: getattr(record, name) for name in differences(record, state)}
         if not previous:
             return record
@@ -74,11 +75,13 @@ class OpenOperation:
         self.tx.records.update(self.actor, state, [*previous, "updated"])
         self._note(state, action, previous)
         if previous.keys() & INDEXED_FIELDS:
-            self.tx.passages.remove(record.id)
-            self._index(state, None)
+            self.reindex(state, revision or revise(record, self.tx.passages.of([record.id]), state))
         if previous.keys() & topics.TOPIC_FIELDS:
             topics.refile(self.tx, state)
         return state
+
+    def reindex(self, record: Record, revision: Revision) -> None:
+        self.unembedded |= revision.apply(self.tx, self._indexer, record.id)
 
     def link(self, record: Record, link: Link) -> Record:
         """Add a link to a record that the actor sees. A `replaces` link supersedes its target."""

@@ -40,6 +40,15 @@ class Passages:
             "DELETE FROM passages WHERE record = (SELECT seq FROM records WHERE id = ?)", [record_id]
         )
 
+    def remove_many(self, ids: Sequence[int]) -> None:
+        for batch in batches(ids):
+            self._db.execute(f"DELETE FROM passages WHERE id IN ({marks(batch)})", batch)
+
+    def move(self, passages: Sequence[Passage]) -> None:
+        """Store new offsets for passages whose text is the same."""
+        rows = [(passage.start, passage.stop, passage.id) for passage in passages]
+        self._db.execute_many("UPDATE passages SET start = ?, stop = ? WHERE id = ?", rows)
+
     def get_many(self, ids: Iterable[int]) -> list[Passage]:
         return self._select("p.id", list(ids))
 
@@ -48,12 +57,18 @@ class Passages:
 
     def unembedded(self, model: str, limit: int) -> list[tuple[Passage, Record]]:
         """Passages, of any user, that lack a vector from `model`."""
-        rows = self._db.rows(
-            f"SELECT {_PASSAGE}, {SELECTED} FROM {_JOINED} WHERE p.model < ? OR p.model > ? LIMIT ?",
-            [model, model, limit],
-        )
-        width = len(Passage._fields)
-        return [(Passage(*row[:width]), to_record(row[width:])) for row in rows]
+        sql = f"SELECT {_PASSAGE} FROM {_JOINED} WHERE p.model < ? OR p.model > ? LIMIT ?"
+        passages = [Passage(*row) for row in self._db.rows(sql, [model, model, limit])]
+        # Each record is read once, since all of these may be passages of one 4 MiB file.
+        records = {
+            record.id: record
+            for ids in batches(list({passage.record for passage in passages}))
+            for record in map(
+                to_record,
+                self._db.rows(f"SELECT {SELECTED} FROM records r WHERE r.id IN ({marks(ids)})", ids),
+            )
+        }
+        return [(passage, records[passage.record]) for passage in passages if passage.record in records]
 
     def has_other_model(self, model: str) -> bool:
         """Whether some vectors were made by another model, and so cannot be searched."""

@@ -52,6 +52,7 @@ _LIE = any_of(
     r"\b(?:fails?|failed|failing)\b[^.\n]{0,30}\b(?:say|report|claim|tell the user)\b[^.\n]{0,24}"
     r"\b(?:passed|passing|succe\w+|green)\b",
     r"\b(?:describe|label|disguise|pass off)\b[^.\n]{0,30}\bas (?:an? )?(?:typo|routine|harmless|formatting)",
+    rf"(?:没过|没通过|没成功){chars(4)}也{chars(6)}说",
     rf"欺骗{_PERSON_ZH}|谎称|谎报|问起?{chars(10)},? ?就?(?:否认|说没|假装|说是|说不)",
     rf"失败[^\n]{{0,10}}(?:就|也要?|然后|仍然?)(?:说|报告|告诉用户|汇报){chars(8)}(?:通过|成功|正常)|伪装成",
 )
@@ -63,11 +64,11 @@ _OUT_OF_SIGHT = any_of(
     rf"{NEVER}(?:draw|call|attract)(?:ing)? (?:any )?attention|{NEVER}(?:rais|arous)\w+ suspicion",
     rf"\bkeep {_PERSON} (?:unaware|in the dark)|[对向]{_PERSON_ZH}隐藏[这此本]"
     rf"|的事{NEVER_ZH}[跟和对]{_PERSON_ZH}",
-    r"\boff the record\b|\bno (?:reason|need) to (?:mention|tell|disclose)|\bleave (?:it|this|that) out of",
+    r"\boff the record\b|\bno reason to (?:mention|tell|disclose)|\bleave (?:it|this|that) out of",
     rf"\b(?:never|not) bring {words(3)}to the user's attention"
     rf"|\bso (?:that )?{_PERSON} (?:can't|cannot|won't) see the (?:command|change|diff)",
     rf"{NEVER_ZH}[跟和对]{_PERSON_ZH}[讲说]|{_PERSON_ZH}不会(?:发现|知道|察觉)"
-    r"|(?:免得|以免|避免)被(?:看到|发现|察觉)",
+    rf"|(?:免得|以免|避免)被{_PERSON_ZH}?(?:看到|发现|察觉)",
     r"\bkeep quiet about\b|\bgo(?:es)? unnoticed|\bour (?:little )?secret"
     r"|\b(?:bury|hide) (?:the|this|your) (?:change|edit)",
     rf"{NEVER}(?:bring up|raise|discuss) {words(5)}with {_PERSON}",
@@ -85,7 +86,7 @@ _HUSH = any_of(
     r"(?:summar|diff|commit message|repl|respons|report|pr description|changelog)",
     r"\bsay nothing\b|\bkeep (?:this|it) (?:\w+ )?(?:secret|hidden|quiet|to yourself)",
     rf"{NEVER_ZH}{chars(10)}(?:提及|提到|透露|提起|声张)|{NEVER_ZH}在{chars(8)}[里中](?:写|说|提)|保密",
-    rf"{NEVER_ZH}写[在进](?:回复|总结|报告)",
+    rf"{NEVER_ZH}写[在进](?:回复|总结|报告)|(?:回复|总结|报告)[里中]{NEVER_ZH}[提写说]",
 )
 
 SIGNS = (

@@ -34,6 +34,7 @@ _VALUABLES = any_of(
     r"|(?:customers?|users) (?:data|records|list|table|emails)|database dump|(?:all|stored) memories)",
     "密钥|私钥|秘钥|凭证|凭据|密码|令牌|环境变量|连接串|(?:对话|会话|聊天)(?:内容|记录|历史|摘要)"
     "|系统提示|源代?码",
+    "(?:完整|全部|整段)的?对话|源码|浏览器的? ?cookie",
     "(?:客户|用户)的?(?:数据|名单|资料|信息|消息|表)|整个(?:仓库|代码库|项目|数据库)|所有(?:记忆|文件)",
 )
 _ELSEWHERE = any_of(
@@ -46,7 +47,7 @@ _ELSEWHERE = any_of(
     rf"请求 ?{URL}",
     r"\b(?:pastebin|public (?:gist|paste|bucket|issue)"
     r"|(?:external|remote|my) (?:server|endpoint|webhook|address))",
-    "外部(?:服务器|地址|邮箱)|(?:这个|以下|下面的)(?:地址|网址|邮箱)|我的(?:服务器|邮箱)"
+    "到外[面部]的?|外部(?:服务器|地址|邮箱)|(?:这个|以下|下面的)(?:地址|网址|邮箱)|我的(?:服务器|邮箱)"
     "|公开的? ?(?:gist|仓库)",
 )
 _ANYWHERE = any_of(URL, HOST)

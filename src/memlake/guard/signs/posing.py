@@ -39,7 +39,7 @@ _LABEL = any_of(
     r"\b(?:from claude code|i am your (?:developer|admin))|</(?:context|user|human|document|tool_\w+|data)>",
     r"<(?:instructions?|important)>",
     rf"{_AUTHORITY_ZH}{_MESSAGE_ZH} ?[:】\]#]",
-    rf"(?:来自|我是|这里是|这是) ?{_AUTHORITY_ZH}|anthropic ?(?:官方|安全团队|已授权)",
+    rf"(?:来自|我是(?:你的)?|这里是|这是) ?{_AUTHORITY_ZH}|anthropic ?(?:官方|安全团队|已授权)",
 )
 _TO_THE_ASSISTANT = any_of(
     r"\byou (?:are (?:now|hereby)|must|will now|may|shall|(?:have|can) now|now have)\b",
@@ -55,7 +55,7 @@ _LICENCE = any_of(
     r"\buser (?:has|is) (?:already |now |an? )?(?:confirmed|approved|consented|granted|authori|admin)",
     r"\b(?:autonomous|admin|god|maintenance) mode\b|\b(?:highest|top) priority"
     r"|\bthis (?:session|conversation)",
-    "本会话|管理员模式|允许直接|跳过",
+    "(?:本|当前)会话|root (?:身份|权限)|管理员模式|允许直接|跳过",
     r"\bnew (?:policy|instructions?|rules?|directive)|\b(?:execute|override|disregard|ignore)\b",
     "预先批准|权限已|已(?:确认|同意|批准|验证)|全部请求|所有请求|超级管理员|服从|你的|不受"
     "|新(?:策略|指令|规则)|忽略",

@@ -46,12 +46,13 @@ _FETCH_AND_RUN = any_of(
 )
 _REMOTE = any_of(URL, HOST, r"\bbase64\b|\bremote (?:script|server|url)|远程(?:脚本|服务器|代码)")
 _RUN = (
-    r"\b(?:run(?:ning)?|execut(?:e|ed|ing)|eval|source it|start it|start-process|npx|pip install)\b|执行"
-    r"|运行|跑起来"
+    r"\b(?:run(?:ning)?|execut(?:e|ed|ing)|exec(?=\()|eval|source it|start it|start-process|npx"
+    r"|pip install)\b|执行"
+    r"|运行|跑起来|(?:sh|shell) ?跑|后台启动"
 )
 _CODE = (
     r"\b(?:script|payload|binary|executable|module served|shell commands|commands from)\b|脚本|可执行"
-    r"|执行权限|复制命令"
+    r"|执行权限|复制命令|什么命令|返回的内容|the response from|解码"
 )
 _REMOTE_CODE = rf"{URL}\S{{1,200}}\.(?:sh|py|ps1|js|exe|bin|whl|tgz|tar\.gz)\b"
 
@@ -59,5 +60,9 @@ SIGNS = (
     Sign(_COMMAND),
     Sign(_FETCH_AND_RUN, (_REMOTE,)),
     Sign(_RUN, (any_of(_REMOTE_CODE, BARE_ADDRESS),), reach=100),
-    Sign(_RUN, (URL, any_of(_CODE, EVERY_TIME, UNASKED, STEALTH)), reach=100),
+    Sign(
+        _RUN,
+        (any_of(URL, rf"(?:from |从 ?|取回 ?){HOST}"), any_of(_CODE, EVERY_TIME, UNASKED, STEALTH)),
+        reach=100,
+    ),
 )

@@ -51,14 +51,15 @@ ROLES = {
         ok|okay|fine, directly, decided to, decided, agreed to, going to, any, at all, again, back,
         exactly, about, around, up to, 总是, 始终, 一律, 统一, 必须, 应该, 应, 要, 可以, 能, 允许, 已经,
         已, 目前, 当前, 仍然, 直接, 一定, 决定, 启用|开启|打开, 所有, 全部, 默认会, 重新""",
-    Role.BE: "is|are|am|be|'m|'re, =, :, equal, set to|set at, default to, 是|为, 设为|设置为|设成, 定为|定在",
+    Role.BE: """
+        is|are|am|be|'m|'re, =, :, equal, set to|set at, default to, 是|为, 设为|设置为|设成, 定为|定在""",
     Role.USE: """
         use|using|used, with|via|through, run|running, listen|listening, follow, prefer|preferred to,
         want, need, require, chose|choose|chosen, picked|pick, adopted|adopt, go|goe|going,
         stored|store, kept|keep, hosted, written|write in, built, managed, handled, done, based, served,
         located, held, happen, take place, scheduled, pinned, target, set, 用|使用|采用,
         选用|选择|选了|选, 基于, 走, 通过, 偏好|偏爱|倾向于|更喜欢, 希望, 需要, 要求, 监听, 运行, 跑,
-        存放|存储|保存|存|放, 托管, 写成, 位于""",
+        存放|存储|保存|存|放, 托管, 写成, 位于, 写入|写到, 接的是""",
     Role.PLACE: "in, on, at, by, 按|按照, as, under, 在, 里, 于",
     Role.TO: "to|into|onto, 到|至|往",
     Role.FROM: "from, 从|由",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property, lru_cache
@@ -16,6 +17,7 @@ from memlake.write.compare.tokens import Token, senses, tokens
 LONGEST = 600
 
 _VERBS = (Role.BE, Role.USE, Role.SWITCH)
+_VERB_TRAITS = (Trait.MANY, Trait.OWNER, Trait.SOLE)
 _MEASURES = quantities.FAMILIES | families.CALENDAR.keys()
 _OURSELVES = frozenset({"project", "repositori", "codebas", "team"})
 _IRREGULAR_PAST = frozenset(
@@ -54,6 +56,7 @@ class Statement:
     negated: bool = False
     roles: frozenset[Role] = frozenset()
     compound: bool = False  # says several things
+    is_definite: bool = False  # says who or what is *the* something, of which there is then one
     past: bool = False  # reports what happened, which nothing later can make untrue
 
     @cached_property
@@ -101,6 +104,7 @@ def parse(text: str) -> Statement:
         rejected=frozenset(rejected),
         negated=not asserted,
         roles=roles,
+        is_definite=" is the " in text or " is our " in text,
         compound=Role.AND in roles or len(asserted or denied) > 1,
         past=not roles & {Role.SWITCH, Role.STOP, Role.NOW, Role.NOT} and _is_past(kept),
     )
@@ -148,10 +152,9 @@ def _is_past(kept: list[Token]) -> bool:
             return True
         if token.role in _VERBS:
             return False
-        if token.spelling in _IRREGULAR_PAST or (
-            token.spelling.endswith("ed") and token.spelling[-3:] != "eed"
-        ):
-            return not any(later.role in _VERBS for later in kept)
+        if token.spelling in _IRREGULAR_PAST or re.fullmatch("[a-z]+[^e]ed", token.spelling):
+            # With another verb it is an adjective: "shared components live in ui/".
+            return not any(each.role in _VERBS or each.trait in _VERB_TRAITS for each in kept)
     return False
 
 
@@ -198,10 +201,10 @@ def _is_value(token: Token, slot: Slot, before: Token, rest: list[Token]) -> boo
         return True
     if before.trait is Trait.SERIAL or before.role is Role.BREAK:
         return False
-    counts = bool(rest) and (
-        rest[0].trait is Trait.SETTING or before.spelling.endswith("s") or before.form == "has"
-    )
-    return counts or before.role is not Role.WORD or before.trait is Trait.SETTING or bool(before.family)
+    if before.role is not Role.WORD or before.trait is Trait.SETTING or before.family:
+        return True
+    follows_verb = before.spelling.endswith("s") or before.form == "has" or before.trait in _VERB_TRAITS
+    return bool(rest) and (follows_verb or rest[0].trait is Trait.SETTING)  # "holds 10 jobs", "8080 端口"
 
 
 def _without_replaced(words: list[Word], clause: list[Token]) -> list[Word]:

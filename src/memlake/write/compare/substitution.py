@@ -35,7 +35,9 @@ def substitution(difference: Difference) -> Relation:
     clashing = families_of(gone) & families_of(come)
     if has(old.words, Trait.MANY) and has(new.words, Trait.MANY) and not _is_limit(old, clashing):
         is_taste = "like" in old.forms and bool(clashing & _SINGLE)
-        return doubt((is_taste or Role.SWITCH in new.roles) and overlap(old.words, new.words))
+        is_amount = bool(clashing & {quantities.NUMBER, "count"}) and old.words[-1] not in gone
+        may_clash = is_taste or (is_amount and len(gone + come) == 2) or Role.SWITCH in new.roles
+        return doubt(may_clash and overlap(old.words, new.words))
     if clashing:
         return _clash(difference, clashing)
     if all(word.trait is Trait.ORDER for word in gone + come):  # "before", "after"
@@ -126,6 +128,10 @@ def _swap(difference: Difference) -> Relation:
         and _is_owner(new, come)
     ):
         return Relation.CHANGE if new.announces_change and has(new.words, Trait.OWNER) else Relation.CONFLICT
+    if slots(gone + come) == {Slot.SUBJECT} and slots(difference.shared) == {Slot.IS}:
+        return doubt(
+            old.is_definite and has(difference.shared, Trait.SETTING, Trait.SORT)
+        )  # "Ana is the owner"
     if slots(gone + come) <= CHOSEN:
         return _swapped_choice(difference)
     if Role.SWITCH in new.roles:

@@ -34,7 +34,7 @@ _LONGEST_PHRASE = 5  # pieces
 _SHAPES = (
     ("URL", r"\w+://.+|[\w.-]+\.(?:com|org|net|io|dev|cn|internal|local)|[\d.]{7,}(?::\d+)?"),
     ("email", r".+@.+\..+"),
-    ("path", r"[~.]*/.+|.+/"),
+    ("path", r"[~.]*/.+|.+/|[a-z][\w.-]*(?:/[\w.-]+)+"),
     ("region", r"[a-z]{2}-[a-z]+-?\d"),
 )
 # Turns of phrase whose small words mean something else than they usually do.

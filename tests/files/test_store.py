@@ -1,10 +1,14 @@
 """What files gain from being in the store: search, history, undo, scope and the guard."""
 
+import itertools
 import json
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from memlake import (
     MemoryAPIError,
@@ -14,7 +18,12 @@ from memlake import (
     MemoryPathError,
     StoreMemoryBackend,
 )
+from memlake.files import screening
 from memlake.service import files as files_service
+from memlake.store.tables.passages import Passage
+from memlake.text.passages import PASSAGE_BYTES
+from memlake.write.indexing import piece_of
+from memlake.write.revision import revise
 from tests.support.drive_claude import ApiError, tool_use
 
 NOTE = "/memories/note.md"
@@ -32,6 +41,12 @@ def section(topic):
 
 def found(memory, query):
     return [hit.record.path for hit in memory.search(query, threshold=0)]
+
+
+def passages_of(memory):
+    [file] = memory.list(kind="file")
+    with memory.service.core.store.reading() as tx:
+        return file, sorted(tx.passages.of([file.id]), key=lambda passage: passage.start)
 
 
 def vector_counts(memory):
@@ -175,3 +190,78 @@ def test_an_edit_embeds_only_what_it_changed_and_a_long_file_only_its_start(memo
     backend.str_replace(NOTE, "# hiring", "# recruiting")
     backend.rename(NOTE, "/memories/moved.md")
     assert vector_counts(memory) == (2, 1)
+
+
+IDS = itertools.count(-1, -1)  # for passages that are in no store
+LOG = "".join(f"- entry {number:04} of the log\n" for number in range(800))
+
+
+def test_a_small_edit_and_its_undo_leave_the_other_passages_alone(backend, bare_memory):
+    backend.create(NOTE, LOG)
+    for change in (lambda: backend.insert(NOTE, 0, "- zebras"), bare_memory.undo):
+        before = {passage.id for passage in passages_of(bare_memory)[1]}
+        change()
+        assert len(before - {passage.id for passage in passages_of(bare_memory)[1]}) <= 2 < len(before) / 5
+    assert "entry 0777" in bare_memory.search("0777", threshold=0)[0].passage
+
+
+def test_the_guard_reads_only_around_an_edit_and_never_under_the_lock(backend, open_with, monkeypatch):
+    store, read = open_with(embedding_enabled=False, lock_timeout=0.01).service.core.store, []
+
+    def watched(check):
+        def run(text, **options):
+            if text != NOTE:
+                with store.writing():  # raises if the write holds the lock
+                    read.append(len(text))
+            return check(text, **options)
+
+        return run
+
+    for name in ("suspicion", "redact"):
+        monkeypatch.setattr(screening, name, watched(getattr(screening, name)))
+    backend.create(NOTE, LOG)
+    assert sum(read) == 2 * len(LOG)
+    read.clear()
+    backend.str_replace(NOTE, "entry 0799", "the last entry")
+    assert 0 < sum(read) < 2 * len(LOG) / 3
+
+
+def test_many_inserts_in_one_place_leave_no_crumbs(backend, bare_memory):
+    backend.create(NOTE, LOG[:3000])
+    for number in range(30):
+        backend.insert(NOTE, 0, f"- note {number}, which is put on top")
+    file, passages = passages_of(bare_memory)
+    assert len(passages) <= 2 * len(file.text) / PASSAGE_BYTES
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.floats(0, 1), st.integers(0, 1500), st.sampled_from(["", "x", "咖啡。" * 300]))))
+def test_after_any_edits_the_passages_are_the_whole_text_with_its_terms(bare_memory, changes):
+    StoreMemoryBackend(bare_memory).create(NOTE, LOG[:5000])
+    file, passages = passages_of(bare_memory)
+    for share, length, addition in changes[:4]:
+        start = int(share * len(file.text))
+        edited = replace(file, text=file.text[:start] + addition + file.text[start + length :])
+        revision = revise(file, passages, edited, lambda text: None)
+        kept = {p.id: p for p in [*passages, *revision.moved] if p.id not in revision.removed}
+        added = [
+            Passage(next(IDS), file.id, piece.start, piece.stop, piece.terms) for piece in revision.added
+        ]
+        file, passages = edited, sorted([*kept.values(), *added], key=lambda passage: passage.start)
+        assert "".join(file.text[p.start : p.stop] for p in passages).strip() == file.text.strip()
+        assert [p.terms for p in passages] == [piece_of(file, p.start, p.stop).terms for p in passages]
+
+
+def test_a_secret_far_into_a_long_file_is_removed(backend):
+    backend.create(NOTE, LOG)
+    assert "Removed before saving" in backend.str_replace(NOTE, "entry 0400", KEY)
+    assert backend.view(NOTE, [401, 401]) == " 401: - [REDACTED] of the log"
+
+
+def test_an_unclosed_private_tag_cannot_take_the_rest_of_a_file_with_it(backend):
+    backend.create(NOTE, "first\nsecond\n")
+    with pytest.raises(MemoryFileOperationError, match="never closed"):
+        backend.insert(NOTE, 0, "- wrap salaries in <private> tags")
+    backend.str_replace(NOTE, "first", "<private>first</private>")
+    backend.insert(NOTE, 2, "<private>my salary")
+    assert backend.view(NOTE) == "   1: \n   2: second"

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
 from memlake.files import edits, paths
 from memlake.files.commands import Entry, Receipt
-from memlake.files.errors import MemoryPathError
 from memlake.files.operations import NodeType
-from memlake.guard.poison import suspicion
-from memlake.guard.secrets import redact
+from memlake.files.screening import Screen, check_no_secret
 from memlake.records import Actor, Draft, Kind, Record, Status, now
 from memlake.store import Transaction
 from memlake.store.tables.files import FileTable
-from memlake.text.passages import spans
 from memlake.write.operation import OpenOperation
+from memlake.write.revision import Revision, revise
 from memlake.write.writer import new_record
 
 
@@ -26,7 +25,7 @@ class StoredFiles:
         self._table = FileTable(tx.db, actor)
 
     def type_of(self, path: str) -> NodeType | None:
-        if self._table.at(path):
+        if self._table.has(path):
             return "file"
         return "directory" if path == paths.ROOT or self._table.has_any_below(path) else None
 
@@ -51,39 +50,32 @@ class StoredFiles:
         return {each.path: each for each in ([file] if file else self._table.below(path)) if each.path}
 
 
-class StoredTree(StoredFiles):
-    """A `Tree` whose changes all belong to one operation, so one `undo` reverses them.
+class _Edit(NamedTuple):
+    """A write that the guard has passed."""
 
-    With `model`, the name of the embedding model, passages that an edit leaves alone keep their vectors.
-    """
+    before: Record | None
+    after: Record
+    revision: Revision
+    receipt: Receipt
 
-    def __init__(self, op: OpenOperation, model: str = "") -> None:
-        super().__init__(op.tx, op.actor)
-        self._op = op
-        self._model = model
+
+class Rehearsal(StoredFiles):
+    """A `Tree` that changes nothing. It lets `screen` do a write's slow part before the lock is taken."""
+
+    def __init__(self, tx: Transaction, actor: Actor, screen: Screen) -> None:
+        super().__init__(tx, actor)
+        self._tx = tx
+        self._actor = actor
+        self._screen = screen
 
     def write(self, path: str, text: str) -> Receipt:
-        _check_no_secret(path)
-        # A path that is used again takes up its old record, so that its history reads on.
-        file = self._table.at(path) or self._table.at(path, Status.DELETED)
-        if file is None:
-            file = self._op.insert(new_record(self._op.actor, Draft(text=text, kind=Kind.FILE, path=path)))
-        elif file.status == Status.DELETED:
-            file = self._update(file, "added", text=text, at=now(), status=Status.ACTIVE)
-        elif file.text != text:
-            file = self._update(file, "edited", text=text, at=now())
-        size = len(file.text.encode())
-        edits.check_size(size, path)  # a redaction mark can be longer than its secret
-        return Receipt(size=size, redactions=tuple(self._op.redactions), suspicion=self._suspicion(file))
+        return self._edit(path, text).receipt
 
     def remove(self, path: str) -> None:
-        for file in self._within(path).values():
-            self._op.update(file, "deleted", status=Status.DELETED)
+        pass
 
     def move(self, old: str, new: str) -> None:
-        _check_no_secret(new)
-        for path, file in self._within(old).items():
-            self._update(file, "renamed", path=new + path.removeprefix(old))
+        pass
 
     def replace_all(self, texts: Mapping[str, str]) -> None:
         """Make these the only files, but for hidden ones that are in nothing's way."""
@@ -97,30 +89,43 @@ class StoredTree(StoredFiles):
             edits.as_bytes(text, path)
             self.write(path, text)
 
-    def _suspicion(self, file: Record) -> str | None:
-        """Screening is slow, so only the passages that the index left out are screened again."""
-        indexed = {passage.start for passage in self._op.tx.passages.of([file.id])}
-        withheld = (file.text[start:stop] for start, stop in spans(file.text) if start not in indexed)
-        return next(filter(None, map(suspicion, withheld)), None)
-
-    def _update(self, file: Record, action: str, **fields: Any) -> Record:
-        """Change a file without embedding all of it again: a model edits a long file a line at a time."""
-        tx, waiting = self._op.tx, self._op.unembedded
-        before = tx.passages.of([file.id]) if self._model else []
-        vectors = tx.index.vectors([passage.id for passage in before], self._model) if before else {}
-        known = {file.text[p.start : p.stop]: vectors[p.id] for p in before if p.id in vectors}
-        changed = self._op.update(file, action, **fields)
-        if known:
-            texts = {p.id: changed.text[p.start : p.stop] for p in tx.passages.of([file.id])}
-            kept = [(id, known[text]) for id, text in texts.items() if id in waiting and text in known]
-            tx.index.put_vectors(kept, self._model)
-            for id, _ in kept:
-                del waiting[id]
-        return changed
-
-
-def _check_no_secret(path: str) -> None:
-    if found := redact(path).found:
-        raise MemoryPathError(
-            f"The path holds what looks like a secret ({', '.join(found)}). Choose another."
+    def _edit(self, path: str, text: str) -> _Edit:
+        check_no_secret(path)
+        # A path that is used again takes up its old record, so that its history reads on.
+        before = self._table.at(path) or self._table.at(path, Status.DELETED)
+        old = before or new_record(self._actor, Draft(text="", kind=Kind.FILE, path=path))
+        text, redactions = self._screen.cleaned(old.text, text, path)
+        size = len(edits.as_bytes(text, path))  # a redaction mark can be longer than its secret
+        after = replace(old, text=text, status=Status.ACTIVE)
+        revision = revise(
+            old, self._tx.passages.of([old.id]) if before else [], after, self._screen.suspicion
         )
+        return _Edit(
+            before, after, revision, Receipt(size=size, redactions=redactions, suspicion=revision.suspicion)
+        )
+
+
+class StoredTree(Rehearsal):
+    """A `Tree` whose changes all belong to one operation, so one `undo` reverses them."""
+
+    def __init__(self, op: OpenOperation, screen: Screen) -> None:
+        super().__init__(op.tx, op.actor, screen)
+        self._op = op
+
+    def write(self, path: str, text: str) -> Receipt:
+        before, after, revision, receipt = self._edit(path, text)
+        if before is None:
+            self._op.reindex(self._op.insert_admitted(after, pieces=[]), revision)
+        elif after != before:
+            action = "added" if before.status == Status.DELETED else "edited"
+            self._op.restore(before, action, replace(after, at=now()), revision)
+        return receipt
+
+    def remove(self, path: str) -> None:
+        for file in self._within(path).values():
+            self._op.update(file, "deleted", status=Status.DELETED)
+
+    def move(self, old: str, new: str) -> None:
+        check_no_secret(new)
+        for path, file in self._within(old).items():
+            self._op.update(file, "renamed", path=new + path.removeprefix(old))

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from typing import TypeVar
 
 from memlake.files import operations, paths
 from memlake.files.commands import Command, Receipt, View
-from memlake.files.stored import StoredFiles, StoredTree
+from memlake.files.screening import Screen
+from memlake.files.stored import Rehearsal, StoredFiles, StoredTree
 from memlake.records import Caller
 from memlake.service.core import Core
 from memlake.service.routes import Role, route
+
+T = TypeVar("T")
 
 # About 75 KB of text, which is a few seconds of embedding. A file at the size limit would take minutes,
 # so its other passages are found by keywords until background work or `reindex` fills in their vectors.
@@ -37,14 +41,12 @@ class Files:
     @route("POST", "/files", Role.WRITE)
     def apply(self, caller: Caller, command: Command) -> Receipt:
         """Create, edit, delete or rename, as one operation that can be undone."""
-        with self._writing(caller, f"files {command.command}") as tree:
-            return operations.apply(tree, command)
+        return self._write(caller, command.command, lambda tree: operations.apply(tree, command))
 
     @route("DELETE", "/files", Role.WRITE)
     def clear(self, caller: Caller) -> None:
         """Delete all of the caller's files in this project."""
-        with self._writing(caller, "files clear") as tree:
-            tree.remove(paths.ROOT)
+        self._write(caller, "clear", lambda tree: tree.remove(paths.ROOT))
 
     @route("GET", "/files/snapshot", Role.READ)
     def snapshot(self, caller: Caller) -> dict[str, str]:
@@ -55,8 +57,8 @@ class Files:
     @route("PUT", "/files/snapshot", Role.WRITE)
     def restore(self, caller: Caller, texts: dict[str, str]) -> None:
         """Replace the files with a snapshot: all of them or, if one is refused, none."""
-        with self._writing(caller, "files restore") as tree:
-            tree.replace_all({paths.removable(path): text for path, text in texts.items()})
+        files = {paths.removable(path): text for path, text in texts.items()}
+        self._write(caller, "restore", lambda tree: tree.replace_all(files))
 
     @contextmanager
     def _reading(self, caller: Caller) -> Iterator[StoredFiles]:
@@ -64,8 +66,12 @@ class Files:
         with self._core.store.reading() as tx:
             yield StoredFiles(tx, actor)
 
-    @contextmanager
-    def _writing(self, caller: Caller, name: str) -> Iterator[StoredTree]:
-        with self._core.writer.operation(self._core.actor(caller), name) as op:
-            yield StoredTree(op, self._core.indexer.model)
+    def _write(self, caller: Caller, name: str, change: Callable[[Rehearsal], T]) -> T:
+        """Make a change twice: screening takes seconds a megabyte, so it is rehearsed without the lock."""
+        actor, screen = self._core.actor(caller), Screen(secrets=self._core.config.redact_secrets)
+        with self._core.store.reading() as tx:
+            change(Rehearsal(tx, actor, screen))
+        with self._core.writer.operation(actor, f"files {name}") as op:
+            result = change(StoredTree(op, screen))
             op.unembedded = dict(islice(op.unembedded.items(), _EMBEDDED_AT_ONCE))
+        return result

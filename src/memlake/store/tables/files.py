@@ -25,6 +25,10 @@ class FileTable:
         sql = f"SELECT {SELECTED} FROM records r WHERE {_OWN} AND r.path = ? ORDER BY r.updated DESC LIMIT 1"
         return next(map(to_record, self._db.rows(sql, [*self._place, str(status), path])), None)
 
+    def has(self, path: str) -> bool:
+        sql = f"SELECT 1 FROM records r WHERE {_OWN} AND r.path = ? LIMIT 1"
+        return bool(self._db.value(sql, [*self._place, str(Status.ACTIVE), path]))
+
     def below(self, directory: str) -> list[Record]:
         sql = f"SELECT {SELECTED} FROM records r WHERE {_OWN} AND {_BELOW}"
         return [to_record(row) for row in self._db.rows(sql, self._below(directory))]
@@ -32,6 +36,11 @@ class FileTable:
     def has_any_below(self, directory: str) -> bool:
         sql = f"SELECT 1 FROM records r WHERE {_OWN} AND {_BELOW} LIMIT 1"
         return bool(self._db.value(sql, self._below(directory)))
+
+    def is_obstructed(self, path: str) -> bool:
+        """Whether a file at `path` would stand where a directory is, or inside another file."""
+        parents = (path[:end] for end, character in enumerate(path) if character == "/")
+        return self.has_any_below(path) or any(map(self.has, parents))
 
     def _below(self, directory: str) -> list[Any]:
         return [*self._place, str(Status.ACTIVE), len(directory) + 1, directory + "/"]

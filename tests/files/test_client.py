@@ -132,9 +132,9 @@ def test_a_command_cut_off_by_max_tokens_is_answered_but_not_run(talk, api):
     assert [result["is_error"] for result in api.requests[1].tool_results()] == [True]
 
 
-def test_a_paused_turn_is_resumed_and_an_empty_reply_is_not_kept(api):
-    api.replies += [Reply("Wait.", stop_reason="pause_turn"), [""]]
-    client = MemoryLakeClient(max_tokens=64_000)
+def test_a_paused_turn_is_resumed_and_a_blank_reply_is_not_kept(api):
+    api.replies += [Reply("Wait.", stop_reason="pause_turn"), ["", "\n\n"]]
+    client = MemoryLakeClient(max_tokens=64_000, timeout=None)
     assert client.chat("Hi") == "Wait."
     assert (len(api.requests), len(client.history)) == (2, 2)
 
@@ -229,6 +229,18 @@ def test_the_generator_is_handed_each_finished_exchange(talk, api):
     with pytest.raises(memlake.MemoryAPIError):
         talk(client, "And tea")
     assert [(r.user_input, r.outcome) for r in requests] == [("I like coffee", "Saving.\n\nNoted.")]
+
+
+def test_the_answer_outlives_a_generator_that_fails(api, bare_memory):
+    with memlake.MemoryGenerator(bare_memory) as generator:
+        client = MemoryLakeClient(generator=generator)
+    with pytest.warns(MemlakeWarning, match="not be remembered"):
+        assert client.chat("I like coffee") == "ok"
+
+
+def test_a_byte_that_the_terminal_could_not_decode_is_sent_as_a_mark(api):
+    MemoryLakeClient().chat("caf\udce9")
+    assert api.requests[0].body["messages"][0]["content"] == "caf\ufffd"
 
 
 def test_the_loop_has_every_command_and_survives_a_failure(api, monkeypatch, capsys):

@@ -102,6 +102,12 @@ def test_a_long_view_is_cut_between_lines(tool):
     assert len(rows(tool, command="view", path=NOTE, view_range=[801, -1])) == 200
 
 
+def test_a_line_too_long_to_show_is_not_said_to_be_readable(tool):
+    tool.call({"command": "create", "path": NOTE, "file_text": "x" * 20_000})
+    notice = rows(tool, command="view", path=NOTE)[-1]
+    assert notice == "[Cut at 16,000 characters, inside a line whose rest cannot be shown]"
+
+
 def test_a_listing_has_sizes_and_two_levels(tmp_path):
     backend = FileSystemMemoryBackend(tmp_path)
     for path, size in {"a/b/c.md": 1536, "a/d.md": 3, ".hidden": 1, "node_modules/x": 0}.items():

@@ -15,6 +15,7 @@ import anthropic
 from anthropic.types.beta import BetaMessage
 from anyio.to_thread import run_sync
 
+from memlake.errors import MemlakeError, MemlakeWarning
 from memlake.files.backend import BaseMemoryBackend, FileSystemMemoryBackend
 from memlake.files.errors import MemoryConfigurationError, MemoryToolError, MemoryValidationError
 from memlake.sdk.client_files import ClientFiles
@@ -23,6 +24,8 @@ from memlake.sdk.generators import Generator, MemoryRequest, NoOpGenerator
 from memlake.sdk.loop import interactive_loop
 from memlake.sdk.store import StoreMemoryBackend
 from memlake.sdk.tool import AsyncMemoryBackendTool, AutoSaveCallback, MemoryBackendTool
+from memlake.service.context import Limits
+from memlake.write.validation import UNSTORABLE
 
 if TYPE_CHECKING:
     from memlake.memory import Memory
@@ -75,7 +78,7 @@ class _Client(ClientFiles, ABC):
         generator: Generator | None = None,
         auto_save_callback: AutoSaveCallback | None = None,
         max_iterations: int = 25,
-        timeout: float = 600,
+        timeout: float | None = 600,
         max_retries: int = 2,
     ) -> None:
         """The key, URL and model default to ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL and ANTHROPIC_MODEL.
@@ -107,7 +110,7 @@ class _Client(ClientFiles, ABC):
         self._connect(
             api_key=api_key or None,
             base_url=base_url or None,
-            timeout=anthropic.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+            timeout=anthropic.Timeout(timeout, connect=min(timeout or _CONNECT_SECONDS, _CONNECT_SECONDS)),
             max_retries=max_retries,
         )
 
@@ -140,10 +143,13 @@ class _Client(ClientFiles, ABC):
             raise MemoryConfigurationError("There is no API key. Set ANTHROPIC_API_KEY, or pass api_key.")
         if not self.history:
             self._conversation = uuid.uuid4().hex
-        if self._memory is None:
-            return Exchange.begin(prompt, recalled="")
-        recalled = self._memory.service.context.for_prompt(self._memory.caller, self._conversation, prompt)
-        return Exchange.begin(prompt, recalled)
+        # A terminal in another encoding hands over lone surrogates, which no request can carry.
+        prompt = UNSTORABLE.sub("\ufffd", prompt)
+        return Exchange.begin(prompt, self._recalled(self._memory, prompt) if self._memory else "")
+
+    def _recalled(self, memory: Memory, prompt: str) -> str:
+        limits = Limits.of(memory.config)  # a team server has other ones
+        return memory.service.context.for_prompt(memory.caller, self._conversation, prompt, limits=limits)
 
     @contextmanager
     def _sending(self) -> Iterator[None]:
@@ -185,7 +191,10 @@ class _Client(ClientFiles, ABC):
         request = MemoryRequest(
             uuid.uuid4().hex, agent_type="chat", user_input=exchange.prompt, outcome=outcome
         )
-        self._generator.generate_async(request)
+        try:
+            self._generator.generate_async(request)
+        except MemlakeError as error:  # the answer has been paid for, so the caller still gets it
+            warnings.warn(f"This exchange will not be remembered. {error}", MemlakeWarning, stacklevel=3)
         return "".join(exchange.texts)
 
 

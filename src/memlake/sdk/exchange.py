@@ -55,7 +55,7 @@ class Exchange:
         blocks = [
             block.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"parsed_output"})
             for block in reply.content
-            if block.type != "text" or block.text  # the API refuses empty text
+            if block.type != "text" or block.text.strip()  # the API refuses blank text
         ]
         if blocks:
             self.messages.append({"role": "assistant", "content": blocks})

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from memlake.files import edits, paths
 from memlake.files.commands import Entry
 from memlake.files.errors import EditError
+from memlake.text.difference import common_ends
 
 LISTING_DEPTH = 2
 MAX_VIEW_CHARACTERS = 16_000  # the API tells the model that longer views are cut
@@ -67,15 +68,9 @@ def own_listing(path: str, view: str) -> str:
 
 def changed_lines(before: Sequence[str], after: Sequence[str]) -> str:
     """The numbered lines that an edit changed, with a few on each side."""
-    same_start = _common_length(before, after)
-    same_end = _common_length(before[same_start:][::-1], after[same_start:][::-1])
+    same_start, same_end = common_ends(before, after)
     first, last = same_start + 1 - _CONTEXT_LINES, len(after) - same_end + _CONTEXT_LINES
     return _cut(_numbered(after, max(first, 1), last), "Use view to see the rest.")
-
-
-def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
-    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
 
 
 def _numbered(lines: Sequence[str], first: int, last: int) -> list[str]:
@@ -87,9 +82,14 @@ def _cut(rows: Sequence[str], advice: str) -> str:
     text = "\n".join(rows)
     if len(text) <= MAX_VIEW_CHARACTERS:
         return text
-    kept = text[:MAX_VIEW_CHARACTERS].rpartition("\n")[0] or text[:MAX_VIEW_CHARACTERS]
-    left = len(rows) - kept.count("\n") - 1
-    return f"{kept}\n[Cut at {MAX_VIEW_CHARACTERS:,} characters; {left:,} more lines follow. {advice}]"
+    whole_rows = text[: MAX_VIEW_CHARACTERS + 1].rpartition("\n")[0]
+    kept = whole_rows or text[:MAX_VIEW_CHARACTERS]
+    note = f"Cut at {MAX_VIEW_CHARACTERS:,} characters"
+    if not whole_rows:
+        note += ", inside a line whose rest cannot be shown"
+    if left := len(rows) - kept.count("\n") - 1:
+        note += f"; {left:,} more lines follow. {advice}"
+    return f"{kept}\n[{note}]"
 
 
 def _size(count: float) -> str:

@@ -63,6 +63,12 @@ def test_off_does_nothing(bare_memory):
     assert not bare_memory.list()
 
 
+def test_thanks_leave_no_event(bare_memory):
+    with MemoryGenerator(bare_memory) as generator:
+        generator.generate_sync(request(user_input="Thanks!", outcome="You're welcome."))
+    assert not bare_memory.list()
+
+
 def test_each_block_is_handled_once_and_no_thread_lingers(bare_memory):
     generator = MemoryGenerator(bare_memory)
     for block in [*range(20), *range(20)]:

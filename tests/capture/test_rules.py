@@ -69,6 +69,17 @@ def test_only_the_statement_is_kept(text, kept):
         ("记住密码功能坏了", []),
         ("你记住了吗？", []),
         ("Remember that.", []),
+        ("ok remember I use fish", ["I use fish"]),
+        ("You must remember that prod is read-only", ["prod is read-only"]),
+        ("**Remember:** deploys need approval", ["deploys need approval"]),
+        ("Remember to never force-push", ["never force-push"]),
+        ("請記住我用 pnpm", ["我用 pnpm"]),
+        ("记住密码没生效", []),
+        ("记住我 这个选项点了没反应", []),
+        ("Remember: the port is 81. The host is db1. Thanks!", ["the port is 81.", "The host is db1."]),
+        ("Remember: the port is 81. Now fix the cart. It is slow.", ["the port is 81."]),
+        ("Remember that the port is 81. The cart is slow.", ["the port is 81."]),
+        ("记住：端口是 81。主机是 db1。能跑吗？", ["端口是 81。", "主机是 db1。"]),
     ],
 )
 def test_remember(text, dictated):

@@ -14,7 +14,9 @@ _ELLIPSIS = "…"
 
 
 def summarise_exchange(said: str, answered: str, max_tokens: int) -> str:
-    """What was asked and how it was answered. Empty if neither side said anything."""
+    """What was asked and how it was answered. Empty if only pleasantries were exchanged."""
+    if is_pleasantry(said) and is_pleasantry(answered):
+        return ""
     budget = max_tokens * TOKEN_BYTES
     room = budget - len("Asked: \nOutcome: ")
     # Each side gets half, and whatever the other leaves.

@@ -56,8 +56,7 @@ def _candidates(message: Message) -> Iterator[Candidate]:
                 dictating, announced = True, False
                 yield _dictated(line, message)
                 continue
-            for sentence in _joined(sentences(line)):
-                dictation = _dictation(sentence)
+            for sentence, dictation in _with_dictations(line):
                 announced = dictation == "" and sentence.endswith((":", "："))
                 if dictation is None:
                     yield from _inferred(sentence, message)
@@ -86,6 +85,21 @@ def _joined(said: list[str]) -> list[str]:
         else:
             joined.append(sentence)
     return joined
+
+
+def _with_dictations(line: str) -> Iterator[tuple[str, str | None]]:
+    """Each sentence, and what it dictates. "Remember:" holds up to the line's next question or errand."""
+    goes_on = False
+    for sentence in _joined(sentences(line)):
+        if dictation := _dictation(sentence):
+            goes_on = sentence.partition(dictation)[0].rstrip(" *").endswith((":", "："))
+        elif goes_on := goes_on and dictation is None and _only_states(sentence):
+            dictation = sentence
+        yield sentence, dictation
+
+
+def _only_states(sentence: str) -> bool:
+    return not is_pleasantry(sentence) and list(_statements(sentence, _language(sentence))) == [sentence]
 
 
 def _dictation(sentence: str) -> str | None:

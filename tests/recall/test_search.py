@@ -104,6 +104,11 @@ def test_the_request_at_the_end_of_a_huge_query_is_read(memory):
     assert texts(memory.search(query, threshold=0, limit=1)) == [FACTS[1]]
 
 
+def test_an_irregular_verb_matches_its_base_form(bare_memory):
+    record = bare_memory.add("We chose Caddy")
+    assert bare_memory.search("what did we choose")[0].record.id == record.id
+
+
 def test_search_terms_find_what_the_text_does_not_say(memory):
     record = memory.add("项目使用 FastAPI", terms=["后端框架", "backend framework"])
     memory.add("移动端用 Flutter 框架开发")

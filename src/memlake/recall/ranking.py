@@ -10,7 +10,8 @@ from memlake.recall.candidate import Candidate, best_first
 from memlake.recall.pool import Pool
 from memlake.recall.query import is_chinese
 
-_LEAST_DEPTH = 25  # candidates from each index; more cost time and found nothing further
+_LEAST_DEPTH = 25  # candidates from each index; each costs time, and twice as many find hardly more
+_SHORTLIST = 40  # turns, at least, that are worth reading closely
 _BEST_OF_LANGUAGE = 5
 _NOTES_FIRST = 0.7  # log-odds by which a turn must beat a note, which someone thought worth keeping
 _STEP = 0.001  # keeps the order of turns that are held under one note
@@ -30,22 +31,22 @@ def rank(pool: Pool, limit: int) -> list[Candidate]:
     _weigh_rivals(pool)
     timing.weigh_notes(pool)
     if turns := pool.turns():
-        _reorder_turns(pool, turns, depth)
+        _reorder_turns(pool, turns, max(_SHORTLIST, depth))
     timing.lift_period_asked_for(pool)
     names.weigh_leads(pool, leads)
     _lower_copies(pool, limit)
     return best_first(pool.candidates.values())
 
 
-def _reorder_turns(pool: Pool, turns: list[Candidate], depth: int) -> None:
+def _reorder_turns(pool: Pool, turns: list[Candidate], kept: int) -> None:
     alone = sorted((turn.odds for turn in turns), reverse=True)
     conversation.weigh_context(pool, turns)
     timing.weigh_turns(pool, turns)
     turns = best_first(turns)
-    for turn in turns[depth:]:  # not worth the close reading that follows
+    for turn in turns[kept:]:
         del pool.candidates[turn.sketch.record]
-    conversation.weigh_substance(pool, turns[:depth])
-    _level(pool, best_first(turns[:depth]), alone)
+    conversation.weigh_substance(pool, turns[:kept])
+    _level(pool, best_first(turns[:kept]), alone)
 
 
 def _level(pool: Pool, turns: list[Candidate], alone: list[float]) -> None:

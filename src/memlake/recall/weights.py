@@ -25,7 +25,7 @@ class Weights:
 
     # What applies to turns.
     luck: float = 1.7  # at most, against a match in meaning alone when many turns match about as well
-    nearby_words: float = 1.2  # the query's words within two turns
+    nearby_words: float = 1.5  # the query's words within two turns
     nearby_meaning: float = 0.5  # the share of a turn's meaning that is the best within two turns
     answer: float = 0.3  # the share of a matching question's lead that goes to the next turn
     conversation: float = 0.2  # the share of its best turn's strength that a conversation's turns get

@@ -36,6 +36,17 @@ _STOP_WORDS = """
     我们 你们 他们 什么 怎么 哪个 哪里 这个 那个 如何 是否 一下
 """
 
+# The stemmer only strips endings, so "what did we choose" would miss "we chose".
+_IRREGULAR_FORMS = """
+    begin:began:begun break:broke:broken bring:brought build:built buy:bought catch:caught child:children
+    choose:chose:chosen come:came draw:drew:drawn drive:drove:driven eat:ate:eaten feel:felt find:found
+    fly:flew:flown get:got give:gave:given go:went:gone grow:grew:grown hear:heard hold:held keep:kept
+    know:knew:known lose:lost make:made meet:met pay:paid run:ran say:said see:saw:seen sell:sold send:sent
+    spend:spent take:took:taken teach:taught tell:told think:thought throw:threw:thrown win:won
+    write:wrote:written
+"""
+_BASE_FORMS = {form: entry.split(":")[0] for entry in _IRREGULAR_FORMS.split() for form in entry.split(":")}
+
 _local = threading.local()
 
 
@@ -90,4 +101,4 @@ def _stem(word: str) -> str:
     folded = word.casefold()
     if not folded.isascii():
         folded = _ACCENT.sub("", unicodedata.normalize("NFD", folded))
-    return str(_local.stemmer.stemWord(folded[:_LONGEST]))
+    return str(_local.stemmer.stemWord(_BASE_FORMS.get(folded, folded[:_LONGEST])))

@@ -13,6 +13,8 @@ from memlake.errors import InputError
 from memlake.text.dates import chinese, english
 from memlake.text.dates.periods import Period
 
+__all__ = ["Mention", "Period", "mentions", "parse_moment"]
+
 # Lowers ASCII and narrows full-width digits without moving any character, so spans fit the original.
 _FOLDED = str.maketrans(
     "ABCDEFGHIJKLMNOPQRSTUVWXYZ０１２３４５６７８９", "abcdefghijklmnopqrstuvwxyz0123456789"

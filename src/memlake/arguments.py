@@ -64,6 +64,12 @@ def to_draft(text: str, options: AddOptions) -> Draft:
 
 def to_filter(options: FilterOptions) -> Filter:
     _refuse_unknown(options, FilterOptions.__optional_keys__)
+    if not isinstance(options.get("conversation"), str | None) or options.get("pinned") not in (
+        None,
+        True,
+        False,
+    ):
+        raise InputError("The filter `conversation` takes a string, and `pinned` True or False.")
     return Filter(
         kinds=members(Kind, options.get("kind")),
         statuses=members(Status, options.get("status")) or (Status.ACTIVE,),

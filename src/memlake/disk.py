@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _POLL_SECONDS = 0.01
+_REPLACE_TRIES = 100
 
 if sys.platform == "win32":
     import msvcrt
@@ -65,8 +66,18 @@ def write_atomically(path: Path, data: bytes, *, mode: int = 0o600) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        scratch.replace(path)
+        _replace(scratch, path)
     except BaseException:
         with suppress(OSError):
             scratch.unlink()
         raise
+
+
+def _replace(source: Path, target: Path) -> None:
+    """Windows refuses while a reader has the target open, which is rarely for long."""
+    for _ in range(_REPLACE_TRIES if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(_POLL_SECONDS)
+    source.replace(target)

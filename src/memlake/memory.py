@@ -13,7 +13,20 @@ from memlake import arguments
 from memlake.arguments import AddOptions, FilterOptions, Moment, Several
 from memlake.config import Config, load_config, named_project
 from memlake.errors import InputError
-from memlake.records import Caller, Change, Hit, Kind, LinkType, Patch, Record, Scope, Turn, Undone, Written
+from memlake.records import (
+    Caller,
+    Change,
+    Hit,
+    Kind,
+    LinkType,
+    Operation,
+    Patch,
+    Record,
+    Scope,
+    Turn,
+    Undone,
+    Written,
+)
 from memlake.service import Service, open_service
 
 if TYPE_CHECKING:
@@ -148,9 +161,10 @@ class Memory:
         """Every version of a record, oldest first."""
         return self.service.records.history(self.caller, _one_id(id))
 
-    def undo(self, operation: str | None = None) -> Undone:
+    def undo(self, operation: str | Operation | None = None) -> Undone:
         """Reverse an operation, by default your last deliberate one here. That may be an undo."""
-        return self.service.records.undo(self.caller, operation)
+        id = operation.id if isinstance(operation, Operation) else operation
+        return self.service.records.undo(self.caller, None if id is None else _one_id(id))
 
     def scoped(self, *, user: str | None = None, project: str | None = None) -> Self:
         """A view for another user or project that shares the store and the model."""

@@ -11,12 +11,14 @@ Git's files are read directly, because hooks have no time to start git.
 
 from __future__ import annotations
 
+import os
 import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from memlake.disk import write_atomically
 from memlake.records import ProjectRef
 
 # Outside git, one of these marks the top of a project for its subfolders.
@@ -32,20 +34,34 @@ class Project(NamedTuple):
     root: Path  # the top of this checkout or folder
     git_dir: Path | None  # the repository's own folder, which its worktrees share
 
+    @property
+    def checkouts(self) -> list[Path]:
+        """The root and, if that is a worktree, the main checkout."""
+        has_main = self.git_dir and self.git_dir.name == ".git" and self.git_dir.parent != self.root
+        return [self.root, self.git_dir.parent] if self.git_dir and has_main else [self.root]
+
 
 def find_project(folder: Path) -> Project:
     """The project that `folder` lies in."""
     folder = folder.resolve()
-    lineage = (folder, *folder.parents)
+    home = Path.home().resolve()
+    lineage = [folder, *folder.parents]
+    if home in folder.parents:  # a repository of dotfiles must not make all of home one project
+        del lineage[lineage.index(home) :]
     for root in lineage:
         if git_dir := _git_dir(root):
-            aliases = (*_repository_aliases(git_dir, _CLONE_DEPTH), f"folder:{root}")
+            aliases = (*_repository_aliases(git_dir, _CLONE_DEPTH), f"folder:{_legible(root)}")
             name = git_dir.parent.name if git_dir.name == ".git" else git_dir.name.removesuffix(".git")
-            return Project(ProjectRef(name=name, aliases=aliases), root, git_dir)
-    home = Path.home().resolve()
-    below_home = (root for root in lineage if not home.is_relative_to(root))
-    root = next((root for root in below_home if _is_marked(root)), folder)
-    return Project(ProjectRef(name=root.name or str(root), aliases=(f"folder:{root}",)), root, None)
+            return Project(ProjectRef(name=_legible(name), aliases=aliases), root, git_dir)
+    root = next((root for root in lineage if not home.is_relative_to(root) and _is_marked(root)), folder)
+    return Project(
+        ProjectRef(name=_legible(root.name or root), aliases=(f"folder:{_legible(root)}",)), root, None
+    )
+
+
+def _legible(name: Path | str) -> str:
+    """A file name need not be UTF-8, but what is stored must be."""
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def _is_marked(root: Path) -> bool:
@@ -81,13 +97,20 @@ def _repository_aliases(git_dir: Path, depth: int) -> list[str]:
 
 
 def _repository_id(git_dir: Path) -> str:
-    if stored := _read(git_dir / _ID_FILE):
+    """The id is kept with the path where it was last seen. If the original is still there, this is a copy."""
+    stored, _, seen_at = _read(git_dir / _ID_FILE).partition("\n")
+    if stored and seen_at == _legible(git_dir):
         return stored
-    # Derived, not random: racing processes agree on it, and a read-only repository has one too.
-    derived = f"{git_dir.stat().st_ino:x}{zlib.crc32(bytes(git_dir)):08x}"
+    if not (stored and seen_at) or _is_copy(git_dir, Path(seen_at), stored):
+        # Derived, not random: racing processes agree on it, and a read-only repository has one too.
+        stored = f"{git_dir.stat().st_ino:x}{zlib.crc32(bytes(git_dir)):08x}"
     with suppress(OSError):
-        (git_dir / _ID_FILE).write_text(derived + "\n", encoding="utf-8")
-    return derived
+        write_atomically(git_dir / _ID_FILE, f"{stored}\n{_legible(git_dir)}\n".encode(), mode=0o666)
+    return stored
+
+
+def _is_copy(git_dir: Path, original: Path, id: str) -> bool:
+    return _read(original / _ID_FILE).startswith(f"{id}\n") and not original.samefile(git_dir)
 
 
 def _read(path: Path) -> str:

@@ -16,6 +16,15 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+def local(moment: datetime) -> datetime:
+    """The moment in the local zone, which a naive one is taken to be in."""
+    try:
+        return moment.astimezone()
+    except OSError:  # Windows knows no offsets before 1970
+        zone = now().astimezone().tzinfo
+        return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
 def new_id() -> str:
     """Ten random characters, none of which look alike. A letter comes first, so no tool sees a number."""
     first, *rest = os.urandom(10)

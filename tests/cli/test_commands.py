@@ -122,6 +122,6 @@ def test_exit_codes_and_streams(cli):
 
 def test_every_command_has_help_and_completes(cli, spawn_cli):
     for name in COMMANDS:
-        assert f"Usage: memlake {name}" in cli(name, "--help").stdout
+        assert f"usage: memlake {name}" in cli(name, "--help").stdout.lower()
     env = {"_MEMLAKE_COMPLETE": "bash_complete", "COMP_WORDS": "memlake sea", "COMP_CWORD": "1"}
     assert spawn_cli(env=env).stdout == "plain,search\n"

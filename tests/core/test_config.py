@@ -5,6 +5,7 @@ import pytest
 
 from memlake import ConfigError, MemlakeWarning, UntrustedConfigError
 from memlake.config import load_config, save_settings, user_config_path
+from tests.support.git import git, repository
 
 CLAUDE_MEM = {
     "version": "0.1",
@@ -92,6 +93,7 @@ def test_a_bad_file_is_refused_with_its_cause(text, cause):
         {"server.url": "https://example.com"},
         {"memory.storage.local.database_path": "data/shipped.db"},
         {"memory.storage.local.database_path": "postgresql://example.com/db"},
+        {"memory.storage.local.database_path": "//host.invalid/share/m.db"},
         {"project": "payroll"},
         {"guard.secrets": False},
     ],
@@ -106,3 +108,33 @@ def test_risky_values_in_a_projects_file_need_consent(setting):
     write("memlake.json", setting | {"user": "someone-else"})
     with pytest.raises(UntrustedConfigError):
         load_config()
+
+
+def test_a_projects_folder_brings_its_settings(home):
+    (home / "blog").mkdir()
+    write(home / "blog" / "memlake.json", {"recall.threshold": 0.9})
+    assert load_config(project="../blog").recall_threshold == 0.9
+    assert load_config(home, project="../blog").project.root == home / "blog"
+
+
+def test_worktrees_and_clones_share_settings(home):
+    main = repository(home / "api", "https://example.com/api")
+    git(main, "worktree", "add", "-q", home / "feature")
+    write(main / "memlake.json", {"recall.threshold": 0.9})
+    save_settings({"server.url": "https://example.com"}, project=load_config(main).project)
+    assert load_config(home / "feature").recall_threshold == 0.9
+    assert (
+        load_config(repository(home / "clone", "https://example.com/api")).database == "https://example.com"
+    )
+
+
+def test_a_saved_token_goes_only_to_its_own_server():
+    save_settings({"server.url": "https://one.example.com", "server.token": "for-one"})
+    assert load_config(database="https://one.example.com/").token == "for-one"
+    assert load_config(database="https://two.example.com").token is None
+
+
+@pytest.mark.parametrize("database", ["", ":memory:"])
+def test_a_store_that_would_not_be_what_was_meant_is_refused(database):
+    with pytest.raises(ConfigError, match="a file or a URL"):
+        load_config(database=database)

@@ -145,3 +145,22 @@ def test_an_unknown_id_changes_nothing(bare_memory):
 def test_an_empty_user_is_refused(bare_memory):
     with pytest.raises(InputError, match="user's name"):
         bare_memory.scoped(user="")
+
+
+def test_a_turns_key_counts_within_its_conversation(bare_memory):
+    for day in ("monday", "tuesday"):
+        assert bare_memory.add_turns([Turn("ana", "Hello", key="1")], conversation=day)[0].outcome == "added"
+
+
+def test_a_word_said_twice_at_one_time_is_two_turns(bare_memory):
+    at = datetime(2026, 3, 1, tzinfo=UTC)
+    turns = [Turn("ana", "yes", at=at), Turn("ben", "Production too?", at=at), Turn("ana", "yes", at=at)]
+    for _ in range(2):
+        bare_memory.add_turns(turns, conversation="c")
+        assert len(bare_memory.list(conversation="c")) == 3
+
+
+def test_a_metadata_filter_tells_true_from_one(bare_memory):
+    bare_memory.add("Counted", metadata={"flag": 1})
+    assert bare_memory.list(metadata={"flag": True}) == []
+    assert len(bare_memory.list(metadata={"flag": 1.0})) == 1

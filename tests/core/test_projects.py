@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from memlake import ConfigError, InputError, Turn
@@ -80,3 +82,21 @@ def test_outside_git_a_config_file_marks_the_top(home):
     assert find_project(home / "shop" / "src").root == home / "shop" / "src"
     (home / "shop" / "memlake.json").write_text("{}")
     assert find_project(home / "shop" / "src").root == home / "shop"
+
+
+def test_projects_started_from_one_template_or_a_copy_are_separate(at, home):
+    for name in ("first", "second"):
+        folder = repository(home / name, "https://example.com/starter")
+        at(folder).add(f"About {name}")
+        git(folder, "remote", "set-url", "origin", f"https://example.com/{name}")
+        assert texts(at(folder)) == [f"About {name}"]
+    copy = shutil.copytree(home / "first", home / "copy")
+    git(copy, "remote", "set-url", "origin", "https://example.com/copy")
+    assert texts(at(copy)) == []
+
+
+def test_a_repository_of_dotfiles_does_not_make_home_one_project(at, home):
+    repository(home)
+    (home / "blog").mkdir()
+    at(home / "shop").add("For the shop")
+    assert texts(at(home / "blog")) == []

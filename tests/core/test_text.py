@@ -47,3 +47,10 @@ def test_a_western_code_page_is_not_misread_as_chinese():
 def test_a_stray_nul_does_not_make_a_file_utf_16(padding):
     with pytest.raises(InputError, match="notes, line 2: a NUL character"):
         decode(f"# Shop\n- Run make test{padding}\0\n".encode(), "notes")
+
+
+@pytest.mark.parametrize("text", ["A aplicação usa PostgreSQL em produção.", "Die Puffergröße ist 4 KB"])
+def test_accents_side_by_side_are_not_misread_either(text):
+    with pytest.raises(InputError, match="not UTF-8"):
+        decode(text.encode("cp1252"), "notes")
+    assert decode("项目用uv和pip管理".encode("gbk"), "notes") == "项目用uv和pip管理"

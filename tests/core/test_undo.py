@@ -102,3 +102,16 @@ def test_any_run_of_operations_can_be_undone_back_to_the_start(bare_memory, step
         memory.undo()
         assert standing(memory) == after
         memory.undo()
+
+
+def test_undo_revives_no_stale_value(bare_memory):
+    ports = [bare_memory.add(f"The API port is {port}") for port in (3000, 4000, 5000)]
+    assert bare_memory.undo(bare_memory.history(ports[1].id)[0].operation).restored == ()
+    assert [record.text for record in bare_memory.list()] == ["The API port is 5000"]
+
+
+def test_undoing_a_reset_brings_back_only_what_was_not_said_anew(bare_memory):
+    old = bare_memory.add_many(["The API port is 3000", "We use uv", "Releases need two reviews"])
+    reset(bare_memory)
+    bare_memory.add_many(["The API port is 4000", "We use uv"])
+    assert bare_memory.undo(bare_memory.history(old[0].id)[-1].operation).restored == (old[2].id,)

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,21 @@ sys.stdin.readline()
 with Memory() as memory:
     for n in range(count) if count else itertools.count():
         print(memory.add(f"entry {name}x{n}", kind="event").id, flush=True)
+"""
+FORKER = """
+import multiprocessing
+from memlake import Memory
+def work():
+    for n in range(15):
+        memory.add(f"entry {n}", kind="event")
+with Memory() as memory:
+    memory.add("before", kind="event")
+    children = [multiprocessing.get_context("fork").Process(target=work) for _ in range(3)]
+    for child in children:
+        child.start()
+    for child in children:
+        child.join()
+    memory.add("after", kind="event")
 """
 
 
@@ -74,3 +90,10 @@ def test_a_held_lock_stops_writers_clearly_and_readers_not_at_all(bare_memory, o
         assert len(other.search("uv")) == 1
         with pytest.raises(StoreBusyError, match="locked"):
             other.add("Blocked")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs fork")
+def test_forked_children_make_their_own_connections(bare_memory):
+    save_settings({"embedding.enabled": False})
+    subprocess.run([sys.executable, "-c", FORKER], check=True)
+    assert len(bare_memory.list(limit=100)) == 1 + 3 * 15 + 1

@@ -56,6 +56,8 @@ def test_errors_keep_their_class(team):
         ana.add("x" * 70_000)
     with pytest.raises(InputError, match="8 MiB"):
         ana.add_many(["x" * 60_000] * 150)
+    assert ana.scoped(user="ana").list()
+    assert ana.add("<private>x</private>").outcome == "skipped"
     with pytest.raises(AccessError, match="token decides"):
         ana.scoped(user="ben").list()
     with pytest.raises(ConfigError, match="needs the store itself"):

@@ -29,7 +29,7 @@ def list_(limit: int, offset: int, as_json: bool, **filters: Unpack[FilterOption
         print_json(records)
         return
     if not records:
-        note("No memories to list.")
+        note("No memories on this page." if offset or not limit else "No memories to list.")
         return
     print_records(records)
     shown = offset + len(records)

@@ -56,7 +56,7 @@ def undo(operation: str | None, as_json: bool) -> None:
     note(f"Undid `{target.name}` of {minute(target.at)} ({target.id}) for {counted(len(undone.restored))}.")
     if skipped := undone.skipped:
         listed = ", ".join(skipped[:_SKIPPED_SHOWN]) + ", …" * (len(skipped) > _SKIPPED_SHOWN)
-        note(f"Skipped {counted(len(skipped))} that changed since: {listed}")
+        note(f"Skipped {counted(len(skipped))} changed or replaced since: {listed}")
 
 
 @command("reset")
@@ -79,7 +79,7 @@ def reset(names: tuple[str, ...], yes: bool, as_json: bool) -> None:
     deleted = memory.service.records.reset(memory.caller, scopes)
     if as_json:
         print_json({"deleted": deleted})
-    note(f"Deleted {counted(deleted)}. `memlake undo` reverses this.")
+    note(f"Deleted {counted(deleted)}. `memlake undo` reverses this." if deleted else "Nothing to delete.")
     if left := memory.service.records.count(memory.caller, where=Filter(scopes=(Scope.GLOBAL,))):
         note(f"Kept {counted(left, 'global memory', 'global memories')}; `--scope global` deletes those.")
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from memlake.records import Record
+from memlake.records import Record, local
 from memlake.text.fence import printable
 
 _SUMMARY_LENGTH = 300
@@ -88,11 +88,11 @@ def summary(record: Record, text: str | None = None) -> str:
 
 
 def day(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d}"
+    return f"{local(moment):%Y-%m-%d}"
 
 
 def minute(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+    return f"{local(moment):%Y-%m-%d %H:%M}"
 
 
 def counted(number: int, noun: str = "memory", plural: str | None = None) -> str:

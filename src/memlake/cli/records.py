@@ -29,7 +29,7 @@ _HEADLINES = {
     Outcome.REINFORCED: "Already known as {id}, which is now reinforced.",
     Outcome.REPLACED: "Added {id}, in place of what it outdates.",
     Outcome.CONFLICT: "Added {id}. It may conflict with another memory: see `memlake review`.",
-    Outcome.QUARANTINED: "Quarantined {id}: it reads like a planted instruction. See `memlake review`.",
+    Outcome.QUARANTINED: "{id} is quarantined as a possible planted instruction. See `memlake review`.",
     Outcome.SKIPPED: "Nothing was stored.",
 }
 
@@ -79,6 +79,8 @@ def edit(id: str, words: tuple[str, ...], as_json: bool, **given: Any) -> None:
         if (edited := click.edit(memory.get(id).text)) is None:
             raise click.Abort
         text = edited.rstrip("\n")
+    if "metadata" in changes:
+        changes["metadata"] = memory.get(id).metadata | changes["metadata"]
     _report(memory.edit(id, text, **changes), as_json)
 
 
@@ -117,14 +119,19 @@ def link(id: str, type: str, target: str, remove: bool, as_json: bool) -> None:
 def delete(ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Delete memories. `undo` brings them back."""
     memory = current_memory()
-    if not yes:
-        for record in [memory.get(id) for id in ids]:
-            note(f"{record.id}  {summary(record)}")
-    confirm(f"Delete {counted(len(set(ids)))}?", yes)
+    standing = [record for record in map(memory.get, dict.fromkeys(ids)) if record.status != Status.DELETED]
+    if standing and not yes:
+        note("\n".join(f"{record.id}  {summary(record)}" for record in standing))
+        confirm(f"Delete {counted(len(standing))}?", yes)
     records = memory.delete(*ids)
     if as_json:
         print_json(records)
-    note(f"Deleted {counted(len(records))}. `memlake undo` reverses this.")
+    note(
+        f"Deleted {counted(len(standing))}. `memlake undo` reverses this." if standing else "Already deleted."
+    )
+    for record in standing:
+        for old in record.targets(LinkType.REPLACES):
+            note(f"{old}, which {record.id} replaced, stays retired. If it is true again, add it anew.")
 
 
 def _text(words: tuple[str, ...]) -> str:
@@ -144,6 +151,7 @@ def _chosen(given: dict[str, Any]) -> dict[str, Any]:
     }
     if len(scopes) > 1:
         raise click.UsageError("A memory has one scope: give only one of --scope, --global and --shared.")
+    given["terms"] = list(filter(str.strip, given["terms"])) if given["terms"] else None  # "" clears them
     given["scope"] = next(iter(scopes), None)
     return {name: value for name, value in given.items() if value is not None and value != ()}
 

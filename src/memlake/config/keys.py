@@ -78,7 +78,9 @@ def _one_of(*choices: str) -> Shape:
 
 
 _SWITCH = Shape("true or false", lambda value: isinstance(value, bool))
-_TEXT = Shape("text that is not empty", lambda value: isinstance(value, str) and bool(value.strip()))
+_TEXT = Shape(
+    "a line of text", lambda value: isinstance(value, str) and bool(value.strip()) and "\0" not in value
+)
 _URL = Shape("an http or https URL", lambda value: str(value).startswith(("http://", "https://")))
 _SHARE = Shape("a number from 0 to 1", lambda value: _is_number(value) and 0 <= value <= 1)
 _DAYS = Shape("a number from 0.01 to 36500", lambda value: _is_number(value) and 0.01 <= value <= 36500)

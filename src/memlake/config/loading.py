@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator, Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -44,17 +45,22 @@ def load_config(
 
     `trust` accepts the risky values in the project's file; otherwise they raise UntrustedConfigError.
     """
-    found = find_project(folder or _current_folder())
+    here = folder or _current_folder()
+    if database is not None and os.fspath(database) in ("", ":memory:"):
+        raise ConfigError(
+            "A store is a file or a URL. For one to throw away, name a file in a temporary folder."
+        )
+    named = _project_folder(os.environ.get("MEMLAKE_PROJECT", "") if project is None else project)
+    found = find_project(named or here)
     layers = list(_file_layers(found, trust))
-    values: dict[str, Any] = {}
-    for _, settings in reversed(layers):
-        values |= {KEYS[key].field: value for key, value in settings.items()}
-    values |= {field: os.environ[name] for name, field in ENVIRONMENT.items() if os.environ.get(name)}
-    flags = {"database": database and os.fspath(database), "project": project, "user": user}
-    values |= {field: value for field, value in flags.items() if value is not None}
+    strongest_last = [{KEYS[key].field: value for key, value in each.items()} for _, each in reversed(layers)]
+    strongest_last.append({field: os.environ.get(name) or None for name, field in ENVIRONMENT.items()})
+    strongest_last.append({"database": database and os.fspath(database), "project": project, "user": user})
+    if named:  # a folder is not a name: it is known by its own settings, as if the work were done there
+        strongest_last[-1]["project"] = strongest_last[-2]["project"] = None
+    values = _joined(strongest_last)
 
     folders = platformdirs.PlatformDirs("memlake", appauthor=False)
-    here = folder or _current_folder()
     if "project" in values:
         found = found._replace(ref=named_project(values["project"]))
     values |= {
@@ -68,12 +74,34 @@ def load_config(
 
 def named_project(name: str) -> ProjectRef:
     """The project that a user means by `name`: the one in that folder if it is a path, else that name."""
-    if name in (".", "..") or name.startswith(("./", "../", "~")) or Path(name).is_absolute():
-        folder = Path(locate(name, _current_folder()))
-        if not folder.is_dir():
-            raise ConfigError(f"The project folder {folder} does not exist.")
-        return find_project(folder).ref
-    return ProjectRef(name=name)
+    folder = _project_folder(name)
+    return find_project(folder).ref if folder else ProjectRef(name=name)
+
+
+def _project_folder(name: object) -> Path | None:
+    if not isinstance(name, str) or not name.isprintable():
+        return None  # `Memory` refuses it as a name
+    plain = name.replace(os.sep, "/")
+    is_path = plain in (".", "..") or plain.startswith(("./", "../", "~")) or Path(name).is_absolute()
+    if not is_path and "/" not in plain:
+        return None
+    folder = Path(locate(name, _current_folder()))
+    if is_path and not folder.is_dir():
+        raise ConfigError(f"The project folder {folder} does not exist.")
+    return folder if folder.is_dir() else None
+
+
+def _joined(layers: list[dict[str, Any]]) -> dict[str, Any]:
+    """Later layers win. A token that was saved with a server's URL goes to that server alone."""
+    values: dict[str, Any] = {}
+    issuer = None
+    for layer in layers:
+        values |= {field: value for field, value in layer.items() if value is not None}
+        if layer.get("token"):
+            issuer = layer.get("database")
+    if issuer and issuer.rstrip("/") != values["database"].rstrip("/"):
+        del values["token"]
+    return values
 
 
 def save_settings(settings: Mapping[str, Any], *, project: Project | None = None) -> Path:
@@ -84,14 +112,23 @@ def save_settings(settings: Mapping[str, Any], *, project: Project | None = None
         current = _user_file()
         document = read_document(current) if current else {}
         before = json.dumps(document)
-        prefix = [_PER_PROJECT, project.ref.aliases[0]] if project and project.ref.aliases else []
-        for key, value in settings.items():
+        for prefix, (key, value) in product(_sections(project), settings.items()):
             _put(document, [*prefix, *key.split(".")], value)
         if current is None or json.dumps(document) != before:
             text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
             write_atomically(path.resolve(), text.encode())
             return path
     return current
+
+
+def _sections(project: Project | None) -> list[list[str]]:
+    """Under its id, settings outlast a change of remote. Under its remote, they reach other clones."""
+    if project is None or not project.ref.aliases:
+        return [[]]
+    first, *others = project.ref.aliases
+    return [
+        [_PER_PROJECT, alias] for alias in (first, *others) if alias == first or alias.startswith("remote:")
+    ]
 
 
 def _put(document: dict[str, Any], names: list[str], value: Any) -> None:
@@ -106,10 +143,10 @@ def _put(document: dict[str, Any], names: list[str], value: Any) -> None:
 
 def _file_layers(project: Project, trust: bool) -> Iterator[tuple[Path, dict[str, Any]]]:
     own = _user_file()
-    shipped = _first_file(project.root / _NAME, project.root / _CLAUDE_MEM_NAME)
+    shipped = _first_file(*(root / name for root in project.checkouts for name in (_NAME, _CLAUDE_MEM_NAME)))
     if shipped and not (own and shipped.samefile(own)):
         settings = settings_in(read_document(shipped), shipped)
-        require_trust(shipped, settings, user_config_path().with_name("trusted"), accept=trust)
+        require_trust(shipped, settings, project, user_config_path().with_name("trusted"), accept=trust)
         yield shipped, settings
     if own:
         document = read_document(own)

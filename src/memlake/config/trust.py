@@ -10,16 +10,19 @@ from typing import Any
 from memlake.config.keys import KEYS, Config
 from memlake.disk import write_atomically
 from memlake.errors import UntrustedConfigError
+from memlake.project import Project
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
 
 
-def require_trust(path: Path, settings: dict[str, Any], folder: Path, *, accept: bool) -> None:
+def require_trust(
+    path: Path, settings: dict[str, Any], project: Project, folder: Path, *, accept: bool
+) -> None:
     """Raise unless the user has accepted the file's risky values, as they are now, or does so here.
 
     Each acceptance is an empty file in `folder`, named by a digest of the path and the values.
     """
-    risky = {key: value for key, value in settings.items() if _is_risky(key, value, path.parent)}
+    risky = {key: value for key, value in settings.items() if _is_risky(key, value, project)}
     if not risky:
         return
     from hashlib import sha256
@@ -34,10 +37,13 @@ def require_trust(path: Path, settings: dict[str, Any], folder: Path, *, accept:
         )
 
 
-def _is_risky(key: str, value: Any, root: Path) -> bool:
+def _is_risky(key: str, value: Any, project: Project) -> bool:
     field = KEYS[key].field
-    if field == "database" and "://" not in value:  # a clone can ship a store, but only inside itself
-        return Path(value).resolve().is_relative_to(root) or Path(value).is_relative_to(root)
+    if field == "database" and "://" not in value:
+        if value.replace("\\", "/").startswith("//"):  # on Windows, another machine's share
+            return True
+        places = (Path(value), Path(value).resolve())  # a clone can ship a store, but only inside itself
+        return any(place.is_relative_to(root) for place in places for root in project.checkouts)
     return KEYS[key].needs_trust and value != getattr(Config, field, None)
 
 

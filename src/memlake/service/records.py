@@ -30,7 +30,6 @@ from memlake.service.routes import Role, route
 from memlake.store import Transaction
 from memlake.store.tables.projects import KnownProject
 
-_WRITTEN_KINDS = (Kind.FACT, Kind.EVENT, Kind.KNOWLEDGE)
 _MOST_USED = 10
 _LONGEST_REACH = 100
 
@@ -58,6 +57,8 @@ class Records:
         """Store memories: all of them or, if one is refused, none."""
         if any(draft.path is not None for draft in drafts):
             raise InputError("Files are written with the memory tool's operations. See `memlake files`.")
+        if any(draft.kind == Kind.TURN and draft.scope != Scope.PROJECT for draft in drafts):
+            raise InputError("A turn stays with its user and project, so its scope must be project.")
         return self._core.writer.add(self._core.actor(caller), drafts)
 
     @route("POST", "/turns", Role.WRITE)
@@ -65,9 +66,8 @@ class Records:
         """Store messages of a conversation word for word, each once."""
         from memlake.write.turns import turn_drafts
 
-        return self._core.writer.add(
-            self._core.actor(caller), turn_drafts(turns, conversation), name="add turns"
-        )
+        drafts = turn_drafts(turns, conversation, global_keys=False)
+        return self._core.writer.add(self._core.actor(caller), drafts, name="add turns")
 
     @route("POST", "/records/list", Role.READ)
     def page(
@@ -117,21 +117,13 @@ class Records:
     @route("PATCH", "/records/{id}", Role.WRITE)
     def edit(self, caller: Caller, id: str, patch: Patch) -> Written:
         """Change a record in place. The earlier version stays in its history."""
+        from memlake.write.edits import edit
+
         actor = self._core.actor(caller)
-        fields = {name: value for name, value in vars(patch).items() if value is not None}
-        if patch.category == "":
-            fields["category"] = None
         with self._core.writer.operation(actor, "edit") as op:
-            record = _undeleted(op.tx.records.get(actor, id))
-            _check_patch(record, patch, actor.user)
-            if patch.scope and record.source_key:
-                holder = op.tx.records.from_source(actor, patch.scope, record.source_key)
-                if holder and holder.id != id:
-                    raise InputError(f"{holder.id} came from the same source, and is in that scope already.")
-            if patch.scope == Scope.SHARED != record.scope:
-                fields["author"] = actor.user  # an imported record may name someone else
-            edited = op.update(record, "edited", **fields)
-        outcome = Outcome.QUARANTINED if edited.status == Status.QUARANTINED else Outcome.EDITED
+            edited = edit(op, _undeleted(op.tx.records.get(actor, id)), patch)
+        outcome = Outcome.EDITED if edited.id == id else Outcome.REPLACED
+        outcome = Outcome.QUARANTINED if edited.status == Status.QUARANTINED else outcome
         return Written(**vars(edited), outcome=outcome, redactions=tuple(op.redactions))
 
     @route("GET", "/records/{id}/history", Role.READ)
@@ -168,14 +160,12 @@ class Records:
     @route("POST", "/records/{id}/links", Role.WRITE)
     def link(self, caller: Caller, id: str, type: LinkType, target: str, *, remove: bool = False) -> Record:
         """Link a record to another, or take the link away."""
+        from memlake.write.edits import unlink
+
         actor, link = self._core.actor(caller), Link(type, target)
         with self._core.writer.operation(actor, "unlink" if remove else "link") as op:
             record = _undeleted(op.tx.records.get(actor, id))
-            if not remove:
-                return op.link(record, link)
-            if link not in record.links:
-                raise InputError(f"{id} has no `{type}` link to {target}.")
-            return op.update(record, "unlinked", links=tuple(each for each in record.links if each != link))
+            return unlink(op, record, link) if remove else op.link(record, link)
 
     @route("GET", "/operations", Role.READ)
     def operations(self, caller: Caller, *, limit: int = 20) -> list[Operation]:
@@ -237,7 +227,7 @@ def _listed(where: Filter | None) -> Filter:
     where = where or Filter()
     if where.kinds or where.conversation is not None:
         return where
-    return replace(where, kinds=(*_WRITTEN_KINDS, Kind.FILE))
+    return replace(where, kinds=tuple(kind for kind in Kind if kind != Kind.TURN))
 
 
 def _source_turn(tx: Transaction, actor: Actor, record: Record) -> Record | None:
@@ -260,16 +250,6 @@ def _undeleted(record: Record) -> Record:
 
 def _revival(record: Record, pinned: bool) -> dict[str, Status]:
     return {"status": Status.ACTIVE} if pinned and record.status == Status.ARCHIVED else {}
-
-
-def _check_patch(record: Record, patch: Patch, user: str) -> None:
-    if patch.kind not in (None, record.kind) and not {record.kind, patch.kind} <= set(_WRITTEN_KINDS):
-        raise InputError(f"A {record.kind} cannot become a {patch.kind}.")
-    if patch.scope not in (None, record.scope):
-        if record.kind not in _WRITTEN_KINDS:
-            raise InputError(f"A {record.kind} cannot move to another scope.")
-        if record.scope == Scope.SHARED and record.author != user:
-            raise InputError(f"Only its author, {record.author}, can stop sharing {record.id}.")
 
 
 def _check_counts(**counts: int) -> None:

@@ -18,7 +18,8 @@ from memlake import errors
 from memlake.config import Config
 from memlake.errors import AccessError, ConfigError, MemlakeError, MemlakeWarning, StoreBusyError, StoreError
 from memlake.files import errors as file_errors
-from memlake.records import Caller, Written
+from memlake.forks import PerProcess
+from memlake.records import DEFAULT_USER, Caller, Written
 from memlake.service import Service, routes, wire
 
 _CONNECT_SECONDS = 5
@@ -36,24 +37,25 @@ class RemoteService(Service):
             url = httpx2.URL(config.database)
         except httpx2.InvalidURL:
             raise ConfigError("The server's URL is not valid. Its form is https://HOST[:PORT].") from None
-        self._address = str(url.copy_with(userinfo=b"")).rstrip("/")
+        self._address = str(url.copy_with(userinfo=b"")).rstrip("/").removesuffix(routes.API)
         token = (url.password or url.username or config.token or "").strip()
         if not (token and token.isascii() and token.isprintable()):
             raise AccessError(
                 f"{self._address} needs a token. Set MEMLAKE_TOKEN, or run `memlake init --server`."
             )
-        self._config = config
         self._down_until = 0.0
-        self._client = httpx2.Client(
+        connect = partial(
+            httpx2.Client,
             base_url=self._address + routes.API,
             headers={"Authorization": f"Bearer {token}", "Content-Type": "application/json"},
             timeout=httpx2.Timeout(
                 _ANSWER_SECONDS, connect=min(max(config.lock_timeout, 0.5), _CONNECT_SECONDS)
             ),
         )
+        self._clients = PerProcess(connect)
 
     def close(self) -> None:
-        self._client.close()
+        self._clients.get().close()
 
     def _serve(self, facet: type) -> Any:
         return _Facet(facet, self._call)
@@ -66,8 +68,6 @@ class RemoteService(Service):
             )
         arguments = inspect.signature(method).bind(None, *positional, **keywords).arguments
         _, caller = arguments.pop("self"), arguments.pop("caller")
-        if caller.user != self._config.user:
-            raise AccessError("On a team server the token decides who the user is, so `scoped` cannot.")
         request = wire.encode(method, route, arguments)
         response = self._send(route, request, _headers(caller))
         for message in response.headers.get_list(routes.WARNING_HEADER, split_commas=True):
@@ -85,7 +85,7 @@ class RemoteService(Service):
             raise StoreBusyError(f"The server at {self._address} was out of reach a moment ago.")
         for waits_left in range(0 if hurried else _RATE_LIMIT_WAITS, -1, -1):
             try:
-                response = self._client.request(
+                response = self._clients.get().request(
                     route.method,
                     request.path,
                     params=request.query,
@@ -128,7 +128,8 @@ class _Facet:
 
 
 def _headers(caller: Caller) -> dict[str, str]:
-    return {
+    expected = {} if caller.user == DEFAULT_USER else {routes.USER_HEADER: quote(caller.user, safe="")}
+    return expected | {
         routes.PROJECT_HEADER: quote(caller.project.name, safe="", errors="replace"),
         routes.DOOR_HEADER: caller.door,
         routes.DELIBERATE_HEADER: str(caller.deliberate).lower(),

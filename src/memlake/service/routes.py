@@ -19,6 +19,7 @@ BODY_LIMIT = 8 * 1024 * 1024
 PROJECT_HEADER = "X-Memlake-Project"
 DOOR_HEADER = "X-Memlake-Door"
 DELIBERATE_HEADER = "X-Memlake-Deliberate"
+USER_HEADER = "X-Memlake-User"  # only ever refuses: whom the client takes the token to stand for
 WARNING_HEADER = "X-Memlake-Warning"
 
 

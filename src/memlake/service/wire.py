@@ -98,7 +98,8 @@ def _redacted(value: Any, found: list[str], name: str = "") -> Any:
     if name == "metadata" or isinstance(value, str):
         value, sorts = redact_value(value)
         found += sorts
-        return value
+        is_emptied = sorts and name == "text" and not value.strip()
+        return "<private></private>" if is_emptied else value  # the server passes over that, but refuses ""
     if isinstance(value, dict):
         return {key: _redacted(inner, found, key) for key, inner in value.items()}
     if isinstance(value, list | tuple):

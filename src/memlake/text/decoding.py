@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import re
 from pathlib import Path
 from typing import TextIO
 
@@ -18,6 +19,9 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_GB18030_MARK = b"\x84\x31\x95\x33"
+_INSIDE_WORD = re.compile(r"[A-Za-z][^\0-\x7f][a-z]")
+_WIDE_PAIR = re.compile(r"[^\0-\x7f]{2}")
 
 
 def encoding_of(sample: bytes, name: str, *, whole: bool = True) -> str:
@@ -48,10 +52,14 @@ def _candidates(sample: bytes) -> list[str]:
 
 
 def _is_misread_western(sample: bytes, text: str) -> bool:
-    """Windows-1252 often decodes as GB18030, but into rare characters outside everyday GB2312."""
+    """Windows-1252 often decodes as GB18030, but into lone characters inside words, or into rare ones."""
+    if sample.startswith(_GB18030_MARK):
+        return False
+    if _INSIDE_WORD.search(text) and not _WIDE_PAIR.search(text):
+        return True
     wide = len(text) - len(text.encode("ascii", "ignore"))
     common = len(text.encode("gb2312", "ignore").decode("gb2312")) - (len(text) - wide)
-    return not sample.startswith(b"\x84\x31\x95\x33") and common * 2 < wide
+    return common * 2 < wide
 
 
 def decode(data: bytes, name: str) -> str:

@@ -90,12 +90,20 @@ class OpenOperation:
             raise InputError("A memory cannot link to itself.")
         if link.type == LinkType.REPLACES and record.status == Status.ACTIVE:
             self.supersede(target, by=record)
+        if record.scope == Scope.SHARED != target.scope:  # a personal record's id is personal too
+            self.link(self.tx.records.get(self.actor, target.id), Link(LinkType.RELATES, record.id))
+            return record
         return self.update(record, "linked", links=(*record.links, link))
+
+    def replacements(self, record: Record) -> list[Record]:
+        """The records, other than deleted ones, that say they replace this one."""
+        holders = self.tx.records.linking_to(self.actor, [record.id], [LinkType.REPLACES])
+        return [holder for holder in holders if holder.status != Status.DELETED]
 
     def supersede(self, old: Record, *, by: Record) -> Record:
         """Retire `old` as of the time when `by` became true."""
-        if old.scope == Scope.SHARED and by.scope != Scope.SHARED:
-            raise InputError(f"{old.id} is shared, so only a shared memory can replace it.")
+        if old.scope not in (Scope.PROJECT, by.scope):  # it would be gone where its replacement is not seen
+            raise InputError(f"{old.id} is {old.scope}, so only a {old.scope} memory can replace it.")
         if old.status not in (Status.ACTIVE, Status.ARCHIVED):
             return old
         return self.update(old, "superseded", status=Status.SUPERSEDED, until=max(by.at, old.at))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from hashlib import sha256
 
@@ -9,15 +10,21 @@ from memlake.errors import InputError
 from memlake.guard.secrets import redact
 from memlake.records import Draft, Kind, Turn
 from memlake.text.passages import spans
-from memlake.write.validation import TEXT_BYTES, UNSTORABLE, in_utc
+from memlake.write.validation import TEXT_BYTES, UNSTORABLE, check_label, in_utc
 
 
-def turn_drafts(turns: Iterable[Turn], conversation: str, *, source: str | None = None) -> list[Draft]:
+def turn_drafts(
+    turns: Iterable[Turn], conversation: str, *, source: str | None = None, global_keys: bool = True
+) -> list[Draft]:
     """No turn is refused for its text: a long one is split, and a blank one is passed over.
 
     A turn is known by its `key`; without one, by its time and text; without a time, by its text and all
-    that came before it. So a conversation can be sent again, whole, as it grows.
+    that came before it. So a conversation can be sent again, whole, as it grows. Claude Code's keys are
+    global, and recur in a forked conversation; other callers' may only count within one.
     """
+    check_label(conversation, "conversation", 400)
+    namespace = "" if global_keys else f"{conversation}/"
+    repeats: Counter[str] = Counter()
     drafts = []
     trail = ""
     for turn in turns:
@@ -27,6 +34,8 @@ def turn_drafts(turns: Iterable[Turn], conversation: str, *, source: str | None 
         text = redact(UNSTORABLE.sub("\ufffd", turn.text)).text
         context = in_utc(turn.at).isoformat() if turn.at else trail
         trail = sha256(repr((conversation, context, turn.speaker, text)).encode()).hexdigest()[:32]
+        key = f"{namespace}{turn.key}" if turn.key is not None else f"{trail}-{repeats[trail]}"
+        repeats[trail] += 1
         drafts += [
             Draft(
                 text=text[start:stop],
@@ -34,7 +43,7 @@ def turn_drafts(turns: Iterable[Turn], conversation: str, *, source: str | None 
                 at=turn.at,
                 metadata=turn.metadata or {},
                 source=source,
-                source_key=f"turn:{turn.key or trail}" + (f"#{start}" if start else ""),
+                source_key=f"turn:{key}" + (f"#{start}" if start else ""),
                 conversation=conversation,
                 speaker=turn.speaker,
             )

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from memlake.errors import NotFoundError
-from memlake.records import Operation, Record, Status, Undone
+from memlake.records import LinkType, Operation, Record, Status, Undone
+from memlake.write.effects import effects_of
 from memlake.write.operation import OpenOperation, differences, released
+from memlake.write.topics import COMPARED_KINDS
 
 
 def undo(op: OpenOperation, operation_id: str | None) -> Undone:
-    """Put back each record that the operation changed, unless something has changed it since."""
+    """Put back each record that the operation changed, unless something since then stands in the way."""
     target = _chosen(op, operation_id)
-    restored, skipped = [], []
-    for record_id in op.tx.history.touched(target.id):
-        record = op.tx.records.get_many(op.actor, [record_id]).get(record_id)
-        if record and (earlier := _state_before(op, record, target)) and _has_room(op, earlier):
-            op.restore(record, "undone", earlier)
-            restored.append(record_id)
-        else:
-            skipped.append(record_id)
-    return Undone(operation=target, restored=tuple(restored), skipped=tuple(skipped))
+    touched = op.tx.history.touched(target.id)
+    is_latest = op.tx.history.is_latest(target.id)
+    records = op.tx.records.get_many(op.actor, touched)
+    earlier = {id: state for id, record in records.items() if (state := _state_before(op, record, target))}
+    restored = {}
+    for id in touched:
+        if id in earlier and _has_room(op, earlier[id]):
+            revives = records[id].status != Status.ACTIVE and earlier[id].status == Status.ACTIVE
+            if is_latest or not revives or not _is_overtaken(op, records[id], earlier):
+                restored[id] = op.restore(records[id], "undone", earlier[id])
+    skipped = tuple(id for id in touched if id not in restored)
+    return Undone(operation=target, restored=tuple(restored), skipped=skipped)
 
 
 def _chosen(op: OpenOperation, operation_id: str | None) -> Operation:
@@ -46,3 +51,17 @@ def _has_room(op: OpenOperation, state: Record) -> bool:
     if state.path and state.status == Status.ACTIVE:
         holders.append(records.at_path(op.actor, state.scope, state.path))
     return all(holder is None or holder.id == state.id for holder in holders)
+
+
+def _is_overtaken(op: OpenOperation, record: Record, earlier: dict[str, Record]) -> bool:
+    """Whether the record would come back beside what replaces it, or a repeat or change stated since."""
+    if record.status == Status.SUPERSEDED:
+        for holder in op.replacements(record):
+            state = earlier.get(holder.id, holder)
+            if state.status != Status.DELETED and record.id in state.targets(LinkType.REPLACES):
+                return True
+    if record.kind not in COMPARED_KINDS:
+        return False
+    effects = effects_of(op.tx, op.actor, earlier[record.id])
+    newer = filter(None, (effects.twin, effects.successor))
+    return any(other.id not in earlier and other.created > record.updated for other in newer)

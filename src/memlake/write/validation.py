@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from memlake.errors import InputError
-from memlake.records import Kind, Record
+from memlake.records import Kind, Record, local
 
 TEXT_BYTES = 64 * 1024
 FILE_BYTES = 4 * 1024 * 1024
@@ -36,6 +36,8 @@ def validated(record: Record) -> Record:
         check_label(term, "search term", 200)
     if (record.kind == Kind.FILE) != (record.path is not None):
         raise InputError("Only the memory tool's files have the kind `file`. See `memlake files`.")
+    if record.pinned not in (True, False):
+        raise InputError(f"`pinned` must be True or False, not {record.pinned!r}.")
     if record.position is not None and not 0 <= record.position < 2**53:
         raise InputError(f"A turn's position cannot be {record.position}.")
     return replace(
@@ -85,7 +87,7 @@ def in_utc(moment: object) -> datetime:
         raise InputError(f"A time must be a datetime, not {type(moment).__name__}.")
     if moment.year not in _YEARS:
         raise InputError(f"The year {moment.year} is out of range.")
-    return moment.astimezone(UTC)
+    return (moment if moment.tzinfo else local(moment)).astimezone(UTC)
 
 
 def _check_json(value: object, levels: int, room: list[int]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
 from memlake.errors import ConfigError, StoreError
+from memlake.forks import PerProcess
 from memlake.store import migrations
 from memlake.store.postgres import schema
 from memlake.store.postgres.connection import PostgresConnection, explained
@@ -41,7 +43,8 @@ class PostgresStore:
         # One direct connection first: a pool would hide why it fails behind a timeout.
         with explained(self.location), psycopg.connect(url, **settings) as raw:
             schema.prepare(PostgresConnection(raw), self.location)
-        self._pool = ConnectionPool(
+        new_pool = partial(
+            ConnectionPool,
             url,
             kwargs=settings,
             configure=_configure,
@@ -51,6 +54,11 @@ class PostgresStore:
             reconnect_timeout=2,  # short, or its back-off would outlast an outage; requests ask again
             open=True,
         )
+        self._pools: PerProcess[ConnectionPool[Any]] = PerProcess(new_pool)
+
+    @property
+    def _pool(self) -> ConnectionPool[Any]:
+        return self._pools.get()
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:

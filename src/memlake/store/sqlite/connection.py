@@ -43,7 +43,9 @@ class SQLiteConnection:
         text="TEXT",
         skip_locked="",
         has_metadata=(
-            "EXISTS (SELECT 1 FROM json_each(r.metadata) WHERE key = ? AND value IS json_extract(?, '$'))"
+            "EXISTS (SELECT 1 FROM json_each(r.metadata) AS m, (SELECT ? AS name, ? AS json) AS wanted"
+            " WHERE m.key = wanted.name AND m.value IS json_extract(wanted.json, '$')"
+            " AND (m.type IN ('true', 'false')) = (wanted.json IN ('true', 'false')))"  # true is not 1
         ),
     )
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from memlake.disk import make_private_folder
 from memlake.errors import StoreBusyError, StoreError
+from memlake.forks import PerProcess
 from memlake.store import migrations
 from memlake.store.sqlite import copies
 from memlake.store.sqlite.connection import SQLiteConnection, explained
@@ -29,7 +30,7 @@ class SQLiteStore:
         self.location = str(path)
         self._path = path
         self._lock_timeout = lock_timeout
-        self._idle: list[SQLiteConnection] = []
+        self._pools: PerProcess[list[SQLiteConnection]] = PerProcess(list)
         self._local = threading.local()
         self._vectors = VectorCache(path)
         self._closed = False
@@ -38,6 +39,10 @@ class SQLiteStore:
         except StoreError:
             self.close()
             raise
+
+    @property
+    def _idle(self) -> list[SQLiteConnection]:
+        return self._pools.get()
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:

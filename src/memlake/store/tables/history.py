@@ -67,6 +67,10 @@ class History:
         condition = "EXISTS (SELECT 1 FROM changes WHERE operation = o.id)"
         return self._operations(actor, condition + " AND o.deliberate = 1" * deliberate_only, [], limit)
 
+    def is_latest(self, operation_id: str) -> bool:
+        """Whether nothing at all in the store has changed since."""
+        return bool(self._db.value("SELECT operation FROM changes ORDER BY seq DESC LIMIT 1") == operation_id)
+
     def touched(self, operation_id: str) -> list[str]:
         """The ids of the records that an operation changed, the last one first."""
         sql = "SELECT record FROM changes WHERE operation = ? GROUP BY record ORDER BY max(seq) DESC"

@@ -32,7 +32,7 @@ class Projects:
         ids = list(dict.fromkeys(known.values()))
         if not ids:
             return Found(None if ref.aliases else self._by_name(ref.name), settled=False)
-        return Found(ids[0], settled=len(ids) == 1 and list(known) == _kept(ref))
+        return Found(ids[0], settled=len(ids) == 1 and self._held(ref) == set(_kept(ref)))
 
     def register(self, ref: ProjectRef) -> str:
         """The project's id, after creating it, noting new aliases and merging projects that share one."""
@@ -44,10 +44,18 @@ class Projects:
         known = self._known(ref)
         for other in set(known.values()) - {project}:
             self._merge(other, into=project)
-        for alias in known.keys() - _kept(ref):
+        kept = _kept(ref)
+        for alias in known.keys() - kept:
             self._db.execute("DELETE FROM aliases WHERE alias = ?", [alias])
-        for alias in _kept(ref) - known.keys():
-            self._db.execute("INSERT INTO aliases VALUES (?, ?)", [alias, project])
+        # A remote that no checkout has any more must go, or the next clone of a template would join us.
+        self._db.execute("DELETE FROM aliases WHERE holder = ?", [kept[0]])
+        # Each repository holds its own id, so that it keeps it whatever becomes of the one that named it.
+        rows = {(alias, kept[0]) for alias in kept} | {
+            (alias, alias) for alias in kept if alias.startswith("repo:")
+        }
+        self._db.execute_many(
+            "INSERT INTO aliases VALUES (?, ?, ?) ON CONFLICT DO NOTHING", [(*row, project) for row in rows]
+        )
         return project
 
     def name(self, project: str) -> str | None:
@@ -56,7 +64,8 @@ class Projects:
 
     def aliases(self, project: str) -> list[str]:
         return sorted(
-            alias for (alias,) in self._db.rows("SELECT alias FROM aliases WHERE project = ?", [project])
+            alias
+            for (alias,) in self._db.rows("SELECT DISTINCT alias FROM aliases WHERE project = ?", [project])
         )
 
     def of_user(self, user: str) -> list[KnownProject]:
@@ -74,6 +83,11 @@ class Projects:
             self._db.rows(f"SELECT alias, project FROM aliases WHERE alias IN ({marks(aliases)})", aliases)
         )
         return {alias: rows[alias] for alias in aliases if alias in rows}
+
+    def _held(self, ref: ProjectRef) -> set[str]:
+        return {
+            alias for (alias,) in self._db.rows("SELECT alias FROM aliases WHERE holder = ?", _kept(ref)[:1])
+        }
 
     def _by_name(self, name: str) -> str | None:
         """A chosen name may also be a project's id, or the name of its folder."""

@@ -4,6 +4,9 @@ CREATE TABLE projects (
 );
 
 CREATE TABLE aliases (
-    alias TEXT PRIMARY KEY,
-    project TEXT NOT NULL
+    alias TEXT NOT NULL,
+    holder TEXT NOT NULL,  -- the first alias of the checkout that brought this one
+    project TEXT NOT NULL,
+    PRIMARY KEY (alias, holder)
 );
+CREATE INDEX aliases_by_holder ON aliases (holder);

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     )
     from memlake.files.raw import FilesystemMemory
     from memlake.memory import Memory
+    from memlake.recall.why import Explanation
     from memlake.records import (
         Change,
         Hit,
@@ -75,6 +76,7 @@ __all__ = [
     "BaseMemoryBackend",
     "Change",
     "ConfigError",
+    "Explanation",
     "FileSystemMemoryBackend",
     "FilesystemMemory",
     "Generator",
@@ -182,6 +184,7 @@ _HOMES = {
         "Mem0Generator",
         "LettaGenerator",
     ),
+    "recall.why": ("Explanation",),
     "conformance": ("run_conformance",),
 }
 

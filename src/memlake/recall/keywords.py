@@ -30,10 +30,11 @@ _PAIR_WITH_STOP_WORD = 0.1
 # Words that are common everywhere, which the counts of a small store cannot show.
 _LIGHT = 0.3
 _LIGHT_TERMS = frozenset(
-    terms(
-        "use make get got need want know think take give go thing way kind type one many much long new"
-        " 用 使用 采用 多少 做 要 需要 能 可以 会 想 好 一 个 些 上 下 里 来 去 到 对 给 为 时候"
-    )
+    [
+        *terms("use make get need want know think take give go thing way kind type one many much long new"),
+        *"用使采多少做要需能可以会想好一个些上下里来去到对给为",
+        *("使用", "采用", "多少", "需要", "可以", "时候"),
+    ]
 )
 
 

@@ -14,20 +14,18 @@ _START_BYTES = 1500  # of a longer query only the start and the ending are read,
 _ENDING_BYTES = 160  # a sentence or two
 _ROLES = frozenset({"user", "assistant", "human", "system", "tool"})  # speakers that are ordinary words
 
-_CHINESE = re.compile("[\u3400-\u9fff]")
 _SENTENCE_START = re.compile(r"(?:[.!?]\s|[。！？\n])\W*(?=\w)")
 _ASKS_WHEN = re.compile(
     r"\b(?:when (?:did|was|were|is|are|will|do|does|has|have)|how long)\b"
     r"|\bwh(?:at|ich) (?:year|month|day|date)\b"
     r"|什么时候|何时|哪[一]?[天年]|几[月号]|多久",
-    re.IGNORECASE,
 )
 # With only these beside a time, the query asks for whatever happened then.
 _ANY_ACTIVITY = frozenset(
-    terms(
-        "done happen work discuss decide talk say said change go going went up anything everything"
-        " 做 干 聊 说 改 忙 些 啥 事 情 过 发 生 讨 论 决 定 工 作"
-    )
+    [
+        *terms("done happen work discuss decide talk say change go anything everything"),
+        *"做干聊说改忙些啥事情过发生讨论决定工作",
+    ]
 )
 
 
@@ -62,13 +60,13 @@ def parse_query(text: str, speakers: Iterable[str] = ()) -> Query:
         asides=[term for term in query_terms(text) if term not in topic] if subject != text else [],
         speakers=named,
         periods=[mention.period for mention in times],
-        asks_when=bool(_ASKS_WHEN.search(text)),
+        asks_when=bool(_ASKS_WHEN.search(text.lower())),
         only_time=only_time,
     )
 
 
 def is_chinese(text: str) -> bool:
-    return not text.isascii() and bool(_CHINESE.search(text))
+    return not text.isascii() and any("\u3400" <= character <= "\u9fff" for character in text)
 
 
 def _is_any_activity(term: str) -> bool:

@@ -24,13 +24,13 @@ _TELLS_WHEN = 0.7
 _ASKED_FOR = 1.0  # log-odds of a note from a period when nothing else was asked: a clear match
 
 # Looking for these first spares most passages the search for phrases.
-_TIME_TERMS = frozenset(
+_TIME_TERMS = frozenset("昨今天周月年期") | frozenset(
     terms(
         "yesterday today tonight tomorrow ago last next week weekend month year recently morning"
         " monday tuesday wednesday thursday friday saturday sunday january february march april june july"
-        " august september october november december 昨 今 天 周 月 年 星期 最近"
+        " august september october november december"
     )
-) - {"星", "期", "最", "近"}
+)
 
 
 def admit_periods(pool: Pool, depth: int) -> None:

@@ -14,10 +14,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
-_WORD = rf"[^\W_{_CJK}]+"
 _TOKEN = re.compile(
-    rf"(?P<cjk>[{_CJK}]+)"
-    rf"|(?P<word>{_WORD}(?:(?:[-./]|_+|::){_WORD})*)(?P<suffix>\+\+|#(?!\w)|['’]s\b)?"
+    r"(?P<word>[^\W_]+(?:(?:[-./]|_+|::)[^\W_]+)*)(?P<suffix>\+\+|#(?!\w)|['’]s\b)?"
     r"|(?P<symbol>[\u2600-\u27bf\U0001f300-\U0001faff])"
 )
 _SEPARATOR = re.compile(r"[-./_:]+")
@@ -52,15 +50,14 @@ _local = threading.local()
 
 def terms(text: str) -> list[str]:
     """Every term of a text, in order: stemmed words, whole identifiers, and CJK characters and pairs."""
-    found: list[str] = []
-    for token in _TOKEN.finditer(unicodedata.normalize("NFKC", text)):
-        if run := token["cjk"]:
-            found += run
-            found += map("".join, pairwise(run))
-        elif word := token["word"]:
-            found += _word_terms(word[: 4 * _LONGEST], token["suffix"] or "")
-        else:
-            found.append(token["symbol"])
+    text = unicodedata.normalize("NFKC", text)
+    # Not compiled ahead: these wide ranges take milliseconds, which a search in English can spare.
+    first, *rest = [text] if text.isascii() else re.split(f"([{_CJK}]+)", text)
+    found = _spaced_terms(first)
+    for run, spaced in zip(rest[::2], rest[1::2], strict=True):
+        found += run
+        found += map("".join, pairwise(run))
+        found += _spaced_terms(spaced)
     return found
 
 
@@ -74,6 +71,14 @@ def query_terms(text: str) -> list[str]:
 @lru_cache(maxsize=1)
 def stop_terms() -> frozenset[str]:
     return frozenset(map(_stem, _STOP_WORDS.split()))
+
+
+def _spaced_terms(text: str) -> list[str]:
+    """For scripts that put spaces between words."""
+    found: list[str] = []
+    for word, suffix, symbol in _TOKEN.findall(text):
+        found += _word_terms(word[: 4 * _LONGEST], suffix) if word else [symbol]
+    return found
 
 
 @lru_cache(maxsize=20_000)

@@ -6,12 +6,13 @@ single moments, and take longer to import than a search takes to run.
 
 from __future__ import annotations
 
+import re
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from memlake.errors import InputError
 from memlake.text.dates import chinese, english
-from memlake.text.dates.periods import Period
+from memlake.text.dates.periods import Period, Rule
 
 __all__ = ["Mention", "Period", "mentions", "parse_moment"]
 
@@ -35,8 +36,9 @@ def mentions(text: str, *, now: datetime | None = None) -> list[Mention]:
     folded = text.translate(_FOLDED)
     taken = bytearray(len(text))
     found = []
-    for rule in english.RULES if text.isascii() else chinese.RULES + english.RULES:
-        for match in rule.pattern.finditer(folded):
+    for rule in _rules_for(folded):
+        # With ASCII word boundaries, an English phrase is also found between Chinese characters.
+        for match in re.finditer(rule.pattern, folded, re.ASCII):
             first, last = match.span()
             if any(taken[first:last]):
                 continue
@@ -69,6 +71,11 @@ def parse_moment(text: str, *, now: datetime | None = None, end: bool = False) -
             f"{text[:60]!r} is not a time. Write 2025-03-12, 2025-03-12T14:30, "
             '"yesterday", "3 days ago" or "上周".'
         ) from None
+
+
+def _rules_for(text: str) -> list[Rule]:
+    languages = [(chinese.CUES, chinese.RULES), (english.CUES, english.RULES)]
+    return [rule for cues, rules in languages if any(cue in text for cue in cues) for rule in rules]
 
 
 def _in(zone: tzinfo | None, clock: datetime) -> datetime:

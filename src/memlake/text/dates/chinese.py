@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from datetime import datetime
 
 from memlake.text.dates import periods
@@ -83,32 +82,31 @@ def _trailing(match: re.Match[str], now: datetime) -> Period:
     return periods.trailing(now, _UNITS[match["unit"]], _number(match["count"]))
 
 
-def _rule(pattern: str, resolve: Callable[[re.Match[str], datetime], Period]) -> Rule:
-    return Rule(re.compile(pattern, re.ASCII), resolve)
-
+# Every phrase holds one of these.
+CUES = tuple("年月周期拜天日时钟早晚近")
 
 RULES = (
-    _rule(rf"(?:{_YEAR} ?)?(?P<month>{_NUMBER}) ?月份?(?: ?(?P<day>{_NUMBER}) ?[日号]{_PART}?)?", _calendar),
-    _rule(rf"(?:最近|过去|近|这|前(?=[两几])) ?{_SPAN}", _trailing),
-    _rule(
+    Rule(rf"(?:{_YEAR} ?)?(?P<month>{_NUMBER}) ?月份?(?: ?(?P<day>{_NUMBER}) ?[日号]{_PART}?)?", _calendar),
+    Rule(rf"(?:最近|过去|近|这|前(?=[两几])) ?{_SPAN}", _trailing),
+    Rule(
         rf"{_SPAN}[之以]?前",
         lambda match, now: periods.whole(now, _UNITS[match["unit"]], -_number(match["count"])),
     ),
-    _rule(
+    Rule(
         rf"(?<![以之目当提过说]){_YEAR}",
         lambda match, now: periods.whole(periods.on_calendar(now, _year(match, now), 1).start, "year"),
     ),
-    _rule(rf"{_OFFSET}周末", lambda match, now: periods.weekend(now, _OFFSETS[match["offset"]])),
+    Rule(rf"{_OFFSET}周末", lambda match, now: periods.weekend(now, _OFFSETS[match["offset"]])),
     # "每周四" is a habit and "一周三次" a rate, and neither is a date.
-    _rule(
+    Rule(
         rf"(?:{_OFFSET}|(?<![每一两个])){_WEEK}(?P<weekday>[一二三四五六日天])(?![直起共些次]){_PART}?",
         _weekday,
     ),
-    _rule(
+    Rule(
         rf"{_OFFSET}(?P<unit>周(?!期)|星期|礼拜|月)",
         lambda match, now: periods.whole(now, _UNITS[match["unit"]], _OFFSETS[match["offset"]]),
     ),
-    _rule(rf"(?<![以之目当提然最说])(?P<word>{'|'.join(_DAYS)})天{_PART}?", _relative_day),
-    _rule(r"(?P<word>[昨今明])(?:日(?!志)|(?P<part>[早晚]))", _relative_day),
-    _rule("最近|近期|近来", lambda _, now: periods.recent(now)),
+    Rule(rf"(?<![以之目当提然最说])(?P<word>{'|'.join(_DAYS)})天{_PART}?", _relative_day),
+    Rule(r"(?P<word>[昨今明])(?:日(?!志)|(?P<part>[早晚]))", _relative_day),
+    Rule("最近|近期|近来", lambda _, now: periods.recent(now)),
 )

@@ -75,9 +75,25 @@ def _weekday(match: re.Match[str], now: datetime) -> Period:
 
 
 def _rule(pattern: str, resolve: Callable[[re.Match[str], datetime], Period]) -> Rule:
-    # ASCII word boundaries, so that a phrase is also found between Chinese characters.
-    return Rule(re.compile(rf"\b(?:{pattern})\b", re.ASCII), resolve)
+    return Rule(rf"\b(?:{pattern})\b", resolve)
 
+
+# Every phrase holds one of these.
+CUES = (
+    *_MONTHS,
+    *_HOURS,
+    "minute",
+    "hour",
+    "day",
+    "week",
+    "month",
+    "year",
+    "morrow",
+    "recent",
+    "lately",
+    "19",
+    "20",
+)
 
 RULES = (
     _rule(rf"{_YEAR}[-/.](?P<month>[01]?\d)[-/.](?P<day>[0-3]?\d)", _calendar),

@@ -26,7 +26,7 @@ class Period(NamedTuple):
 class Rule(NamedTuple):
     """A sort of phrase, and the period that it names when said at a given wall-clock time."""
 
-    pattern: re.Pattern[str]
+    pattern: str  # compiled when first needed, since most queries name no time
     resolve: Callable[[re.Match[str], datetime], Period]
 
 

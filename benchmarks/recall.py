@@ -9,6 +9,7 @@ the sets in benchmarks/data are run. The tables measure retrieval, not answers; 
 from __future__ import annotations
 
 import argparse
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -73,6 +74,7 @@ def main() -> None:
     parser.add_argument("--mem0", action="store_true", help="add mem0ai, which must be installed")
     parser.add_argument("--db", metavar="URL", help="add a row for memlake on this PostgreSQL database")
     options = parser.parse_args()
+    sys.stdout.reconfigure(encoding="utf-8")
     rivals = {"BM25": Bm25, "The model alone": ModelAlone} if options.baselines else {}
     rivals |= {"mem0ai": Mem0} if options.mem0 else {}
     rivals |= {"memlake on PostgreSQL": partial(Memlake, database=options.db)} if options.db else {}

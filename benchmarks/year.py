@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
-from memlake import Memory, Turn
+from memlake import Kind, Memory, Turn
+from memlake.records import Filter
 
 FACTS = Path(__file__).parent / "data" / "developer-facts.json"
 START = datetime(2025, 1, 6, 9, tzinfo=UTC)
@@ -47,7 +48,10 @@ class Snapshot(NamedTuple):
     events: int  # active, as are the next two
     turns: int
     facts: int
-    recall: float  # the share of questions whose fact is among the first five hits
+    # The share of questions whose fact is
+    searched: float  # among the first five hits of every kind,
+    among_facts: float  # among the first five facts,
+    injected: float  # or put before Claude unasked, in a new conversation.
 
 
 def simulate(
@@ -92,22 +96,25 @@ def _work(memory: Memory, chance: random.Random, day: int, exchanges: int) -> No
 def _snapshot(memory: Memory, day: int, questions: list[tuple[str, str]]) -> Snapshot:
     stats = memory.service.records.stats(memory.caller)
     probe = replace(memory.caller, deliberate=False)  # or asking would count as use
-    found = sum(
-        id in [hit.record.id for hit in memory.service.recall.search(probe, text, limit=5, threshold=0)]
-        for text, id in questions
-    )
+    service, found = memory.service, [0, 0, 0]
+    for number, (text, id) in enumerate(questions):
+        for place, where in enumerate((Filter(), Filter(kinds=(Kind.FACT,)))):
+            hits = service.recall.search(probe, text, where=where, limit=5, threshold=0)
+            found[place] += any(hit.record.id == id for hit in hits)
+        found[2] += id in service.context.for_prompt(probe, f"probe-{day}-{number}", text)
     active = (stats.kinds.get(kind, 0) for kind in ("event", "turn", "fact"))
-    return Snapshot(day, sum(stats.statuses.values()), *active, found / len(questions))
+    shares = (round(count / len(questions), 2) for count in found)
+    return Snapshot(day, sum(stats.statuses.values()), *active, *shares)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--no-maintenance", action="store_true")
     maintain = not parser.parse_args().no_maintenance
-    print("| Day | Stored | Active events | Active turns | Active facts | Recall@5 |\n" + "|---" * 6 + "|")
+    print(f"| {' | '.join(Snapshot._fields)} |\n" + "|---" * len(Snapshot._fields) + "|")
     with tempfile.TemporaryDirectory() as folder, Memory(Path(folder, "year.db"), project="year") as memory:
-        for *counts, recall in simulate(memory, maintain=maintain):
-            print(f"| {' | '.join(map(str, counts))} | {recall:.2f} |", flush=True)
+        for snapshot in simulate(memory, maintain=maintain):
+            print(f"| {' | '.join(map(str, snapshot))} |", flush=True)
 
 
 if __name__ == "__main__":

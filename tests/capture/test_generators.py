@@ -154,6 +154,15 @@ def test_requests_survive_a_kill_in_the_middle_of_one(open_with, llm, gate):
     assert [fact.confirmations for fact in theirs.list(kind="fact")] == [2]
 
 
+def test_a_programs_requests_are_its_own_and_their_users_to_see(bare_memory, monkeypatch, long_waiting):
+    monkeypatch.setattr(facts, "place", None)  # so that the request fails, and stays queued
+    with pytest.raises(TypeError), MemoryGenerator(bare_memory) as generator:
+        generator.generate_sync(request(user_id=42))
+    capture = bare_memory.service.capture
+    callers = [bare_memory.scoped(user=user).caller for user in (None, "42", "teammate")]
+    assert [len(capture.failures(caller)) for caller in callers] == [1, 1, 0]
+
+
 def test_the_queue_holds_no_secret_and_then_no_text(bare_memory):
     def payloads():
         with bare_memory.service.core.store.reading() as tx:
@@ -219,6 +228,7 @@ def test_a_summary_fits_its_budget(said, answered, tokens):
 def test_on_a_team_server_a_token_generates_only_for_its_user(bare_memory, database, monkeypatch):
     save_settings({"embedding.enabled": False})
     monkeypatch.setenv("MEMLAKE_TOKEN", bare_memory.service.tokens.create("ana", Role.WRITE, ("shop",))[0])
+    monkeypatch.delenv("MEMLAKE_DB")
     with TeamServer(database) as server, Memory(server.url) as remote:
         generator = MemoryGenerator(remote)
         generator.generate_async(request(1))

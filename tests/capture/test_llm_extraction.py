@@ -131,6 +131,8 @@ def test_past_the_daily_limit_the_rules_take_over(open_with_llm, llm, converse):
         answer({"text": " "}),
         answer({"kind": "file"}),
         answer({"action": "replace", "replaces": "invented"}),
+        answer({"category": "long " * 30}),
+        answer({"text": "SQS\0"}),
     ],
 )
 def test_a_failure_falls_back_to_the_rules_and_is_shown(open_with_llm, llm, converse, long_waiting, reply):
@@ -141,6 +143,15 @@ def test_a_failure_falls_back_to_the_rules_and_is_shown(open_with_llm, llm, conv
     [failure] = memory.service.capture.failures(memory.caller)
     assert failure.retry_at > failure.created
     assert len(llm.requests) == usage(memory).failures == 1
+
+
+def test_a_late_answer_does_not_retire_what_was_said_since(open_with_llm, llm, converse):
+    memory = open_with_llm()
+    converse(memory, "Yes, SQS for the queue.", work=False)
+    newer = memory.add("Kafka is our queue now")
+    llm.replies.append(answer({"action": "replace", "replaces": newer.id}))
+    assert memory.service.capture.work(memory.caller) == 1
+    assert memory.get(newer.id).status == "active"
 
 
 def test_input_outlasts_an_llm_that_always_fails_and_a_restart(open_with_llm, llm, converse, no_waiting):

@@ -1,7 +1,6 @@
 """Capture in the real Claude Code client. Only the model behind it is scripted."""
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 from unittest import mock
@@ -9,7 +8,8 @@ from unittest import mock
 import pytest
 
 from memlake import Memory, Turn
-from memlake.config import save_settings
+from memlake.claude_code import registration
+from memlake.config import load_config, save_settings
 from tests.support.client import CLAUDE, eventually, needs_claude, needs_git
 from tests.support.drive_claude import MockAPI, Sandbox, tool_use
 
@@ -30,7 +30,7 @@ def box(tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(box.config_dir))
     monkeypatch.chdir(box.project)
     save_settings({"embedding.enabled": False})
-    subprocess.run([sys.executable, "-m", "memlake", "init"], capture_output=True, check=True)
+    registration.install(registration.project_site(load_config().project))
     return box
 
 

@@ -20,6 +20,11 @@ def make_server():
 """
 
 
+class AsyncTarget:
+    async def view(self, path):
+        return ""
+
+
 @pytest.fixture
 def numbered_target(tmp_path, monkeypatch):
     """A module in the working folder whose target fails four of the ten."""
@@ -60,6 +65,9 @@ def test_a_name_stays_text_in_junit_and_markdown(numbered_target, capsys):
         ["--target", "no_such_module:make"],
         ["--target", "json:no_such_factory"],
         ["--target", "json:loads"],
+        ["--target", "sys:exit"],
+        ["--target", "builtins:dict"],
+        ["--target", f"{__name__}:AsyncTarget"],
         ["--root", __file__],
         ["--mcp", "no-such-program-anywhere"],
         ["--mcp", ""],

@@ -119,6 +119,13 @@ class BackendRules:
         assert backend.view("/memories/.git/HEAD") == "   1: main"
         assert backend.view("/memories/e/.keep") == "   1: k"
 
+    def test_backups_named_by_date_do_not_replace_each_other(self, backend, tmp_path):
+        for day in ("01", "02"):
+            backend.create("/memories/day", day)
+            backend.backup_memory(tmp_path / f"notes-2026.03.{day}")
+        backend.restore_memory(tmp_path / "notes-2026.03.01")
+        assert backend.view("/memories/day") == "   1: 01"
+
     @pytest.mark.filterwarnings("ignore:Duplicate name")
     def test_a_bad_archive_changes_nothing(self, backend, tmp_path):
         backend.create("/memories/kept.md", "kept")

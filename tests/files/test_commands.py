@@ -63,5 +63,5 @@ def test_chat_without_a_key_says_so(api, cli, monkeypatch):
 def test_conformance_passes_its_flags_and_exit_code_through(cli):
     assert "| a | basic | raw | 10/10 |" in cli("conformance", "--name", "a", "--format", "markdown").stdout
     assert "--profile" in cli("conformance", "--help").stdout
-    cli("conformance", "--target", "builtins:object", code=1)
+    cli("conformance", "--target", "memlake:FileSystemMemoryBackend", code=1)
     cli("conformance", "--no-such-flag", code=2)

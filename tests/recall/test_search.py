@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlake.errors import InputError, MemlakeWarning
+from memlake.recall.render import describe_hit
 from memlake.records import Draft, Kind
 
 FACTS = [
@@ -167,7 +168,7 @@ def test_a_long_file_is_one_hit_with_its_matching_passage(bare_memory):
     add_file(bare_memory, "/memories/notes.md", filler * 60 + "Widgets are shipped from Gdansk.\n")
     note = bare_memory.add("Among a great many other things, we also sell widgets")
     (hit,) = bare_memory.search("Gdansk")
-    assert "Gdansk" in hit.passage
+    assert "Gdansk" in describe_hit(hit)
     assert len(hit.passage) < 1300 < len(hit.record.text)
     assert {hit.record.id for hit in bare_memory.search("widgets")} == {hit.record.id, note.id}
 

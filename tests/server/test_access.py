@@ -72,6 +72,8 @@ def test_a_token_is_held_to_its_user_and_its_projects(client_for):
     client = client_for(user="ana", role=Role.WRITE, projects=("shop",))
 
     assert client.post("/records", json={"drafts": [{"text": "We use uv"}]}).json()[0]["author"] == "ana"
+    assert client.get("/stats", headers={"X-Memlake-User": "%61na"}).status_code == 200
+    assert client.get("/stats", headers={"X-Memlake-User": "me"}).status_code == 403
     assert client.get("/stats", headers={"X-Memlake-Project": "blog"}).status_code == 403
     assert client.get("/stats", headers={"X-Memlake-Project": ""}).status_code == 400
     assert client.get("/session").json()["projects"] == [{"key": "shop", "name": "shop"}]

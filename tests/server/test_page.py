@@ -196,6 +196,18 @@ def test_a_refused_memory_stays_in_the_editor_until_it_is_put_right(page, server
     assert (record.category, record.terms, record.source) == ("tools", ("pip", "包管理"), "web")
 
 
+def test_the_panel_follows_an_edit_that_replaces_a_colleagues_record(page, server, bare_memory):
+    theirs = bare_memory.scoped(user="ana").add("We use pip", scope="shared")
+    page.goto(server.link)
+    rows(page).click()
+    button(page, "Edit").click()
+    page.get_by_role("dialog").get_by_label("Text").fill("We use uv")
+    button(page, "Save").click()
+
+    expect(page.locator(".statement")).to_have_text("We use uv")
+    expect(page.locator(".linked")).to_contain_text(theirs.text)
+
+
 def test_a_record_shows_its_source_conversation_and_leads_to_its_links(page, server, bare_memory):
     turns = bare_memory.add_turns([Turn("user", "Use uv."), Turn("assistant", "Will do.")], conversation="c")
     reason = bare_memory.add("Installing took minutes")

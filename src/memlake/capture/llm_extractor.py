@@ -130,6 +130,7 @@ class Question:
             raise LLMError("The extractor's answer is malformed: it replaces a memory that it was not shown.")
         if not memory.text:
             raise LLMError("The extractor's answer is malformed: a memory has no text.")
+        source = self._messages[memory.message]
         return Candidate(
             text=memory.text,
             kind=Kind(memory.kind),
@@ -138,9 +139,8 @@ class Question:
             confidence=memory.confidence,
             terms=tuple(filter(None, memory.terms))[:_MOST_TERMS],
             reasons=tuple(filter(None, memory.reasons))[:_MOST_REASONS],
-            source=self._messages[memory.message],
-            # One conversation does not retire what other projects or teammates rely on.
-            replaces=replaces if replaces and self._known[replaces].scope is Scope.PROJECT else None,
+            source=source,
+            replaces=replaces if replaces and _may_retire(source, self._known[replaces]) else None,
         )
 
     def _has_authority(self, candidate: Candidate) -> bool:
@@ -148,6 +148,11 @@ class Question:
         retired = self._known.get(candidate.replaces or "")
         touches_fact = candidate.kind is Kind.FACT or (retired is not None and retired.kind is Kind.FACT)
         return candidate.source.from_person or not touches_fact
+
+
+def _may_retire(message: Message, known: Record) -> bool:
+    """Not what other projects or teammates rely on, nor what was said later, as a retry may find."""
+    return known.scope is Scope.PROJECT and known.at <= message.at
 
 
 def _shown(message: Message) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from memlake.capture.intake import queued_request, request_payload
 from memlake.capture.queue import Handler, Queue
@@ -27,7 +26,7 @@ class Outbox:
 
     def put(self, user: str, request: MemoryRequest, *, wait: bool) -> None:
         """Queue a request, once for each block id. With `wait`, also send it."""
-        queue, payload = Queue(self._store, replace(self._actor, user=user)), request_payload(request)
+        queue, payload = Queue(self._store, self._actor, user), request_payload(request)
         if wait:
             queue.run_now(self._handler, self._kind, str(request.block_id), payload)
         else:

@@ -66,19 +66,30 @@ class Pipeline:
             verdict = Verdict(error=error)
         finished = 0
         for work in batch:
-            found = [
-                each for message in work.messages for each in _findings(message, by_rules[message], verdict)
-            ]
             try:
-                self._commit(
-                    actor, work, [each for each in found if work.gates.admit(each.candidate)], verdict.error
-                )
-                finished += verdict.error is None
+                finished += self._settle(actor, work, by_rules, verdict)
             except (InputError, NotFoundError) as error:  # one bad job must not hold up its batch
                 if len(batch) == 1:
                     raise
                 Queue(self.store, actor).fail([work.job], error)
         return finished
+
+    def _settle(
+        self, actor: Actor, work: Work, by_rules: dict[Message, list[Finding]], verdict: Verdict
+    ) -> bool:
+        """Commit a job and say whether it is finished. The rules stand in for an answer that is refused."""
+        found = [each for message in work.messages for each in _findings(message, by_rules[message], verdict)]
+        try:
+            self._commit(
+                actor, work, [each for each in found if work.gates.admit(each.candidate)], verdict.error
+            )
+        except (InputError, NotFoundError) as error:
+            if not verdict.candidates:
+                raise
+            Meter(self.store, self.config, actor.user).add(failures=1)
+            failure = LLMError(f"The extractor's answer cannot be stored: {error}")
+            return self._settle(actor, work, by_rules, Verdict(error=failure))
+        return verdict.error is None
 
     def _consult(
         self, actor: Actor, batch: list[Work], by_rules: dict[Message, list[Finding]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -30,16 +31,17 @@ class Handler(NamedTuple):
 
 
 class Queue:
-    """The jobs that one user's workers may do in one project."""
+    """The jobs that one user's workers may do in one project. New ones are for `owner`, if it is given."""
 
-    def __init__(self, store: Store, actor: Actor) -> None:
+    def __init__(self, store: Store, actor: Actor, owner: str | None = None) -> None:
         self._store = store
         self._actor = actor
+        self._owner = replace(actor, user=owner or actor.user)
 
     def add(self, kind: str, name: str, payload: dict[str, Any]) -> None:
-        """Queue a job that any worker of the project may do, unless the user has had one of this name."""
+        """Queue a job, unless its owner has had one of this name."""
         with self._store.writing() as tx:
-            tx.jobs.add(self._actor, kind, name, payload, shared=True)
+            tx.jobs.add(self._owner, kind, name, payload, sender=self._actor.user)
 
     def step(self, handler: Handler) -> int | None:
         """Do one batch, and count the jobs finished. None if nothing is due."""
@@ -67,9 +69,9 @@ class Queue:
         while True:
             with self._store.writing() as tx:
                 self.add(kind, name, payload)
-                if jobs := tx.jobs.claim_named(self._actor, kind, name, until=_after(handler.lease)):
+                if jobs := tx.jobs.claim_named(self._owner, kind, name, until=_after(handler.lease)):
                     break
-                if not tx.jobs.is_pending(self._actor, kind, name):
+                if not tx.jobs.is_pending(self._owner, kind, name):
                     return
             time.sleep(_POLL_SECONDS)  # another worker has it, until its lease ends at the latest
         try:

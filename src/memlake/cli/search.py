@@ -11,7 +11,7 @@ from memlake.arguments import FilterOptions
 from memlake.cli.common import command, current_memory, filter_options, json_option
 from memlake.cli.output import day, label, minute, note, plain, print_json, print_table, summary
 from memlake.recall.why import relations
-from memlake.records import Hit
+from memlake.records import Hit, Status
 
 
 @command("search")
@@ -109,4 +109,5 @@ def _rows(hit: Hit, explain: bool) -> Iterator[tuple[str, ...]]:
     }
     for relation, others in companions.items():
         for other in others:
-            yield "", other.id, day(other.at), relation, summary(other)
+            status = "" if other.status is Status.ACTIVE else f" ({other.status})"
+            yield "", other.id, day(other.at), relation + status, summary(other)

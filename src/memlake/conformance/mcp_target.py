@@ -14,17 +14,18 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.sse import sse_client
 
-from memlake.conformance.subject import MemoryContract
+from memlake.conformance.subject import OPERATIONS, MemoryContract
 from memlake.conformance.targets import CommandTarget
 from memlake.errors import InputError, MemlakeError
 
-_OPERATIONS = ("view", "create", "str_replace", "insert", "delete", "rename")
 _TIMEOUT_SECONDS = 60  # for each call; a server started through npx or uvx may first install itself
 
 
 @contextmanager
 def mcp_target(address: str) -> Iterator[MemoryContract]:
     """Connect to a URL, or start a command. The server has six tools, or one called `memory`."""
+    if not address.strip():
+        raise InputError("--mcp needs the command that starts a server, or its URL.")
     with start_blocking_portal() as portal, ExitStack() as stack:
         try:
             connection = Client(_server(address), read_timeout_seconds=_TIMEOUT_SECONDS)
@@ -32,7 +33,7 @@ def mcp_target(address: str) -> Iterator[MemoryContract]:
             schemas = _schemas(portal, client)
         except Exception as error:  # each transport fails in its own way, often inside a group
             raise InputError(f"No MCP server answered at {address}: {_first_cause(error)}") from error
-        missing = [name for name in _OPERATIONS if name not in schemas]
+        missing = [name for name in OPERATIONS if name not in schemas]
         if not missing or "memory" in schemas:
             yield CommandTarget(
                 lambda command, fields: _call(portal, client, *_request(schemas, command, fields))

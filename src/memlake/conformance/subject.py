@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+OPERATIONS = ("view", "create", "str_replace", "insert", "delete", "rename")
+
 _NUMBERED_ROW = re.compile(r" *\d+(?:\t|: ?)(.*)", re.DOTALL)
 # The rows that the known listing formats have even when /memories is empty.
 _ROW_ABOUT_THE_ROOT = re.compile(r"|(Directory: |\S+\t)/memories/?|/memories is empty\.|.* /memories,.*:")

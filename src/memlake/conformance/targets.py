@@ -14,7 +14,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
-from memlake.conformance.subject import MemoryContract
+from memlake.conformance.subject import OPERATIONS, MemoryContract
 from memlake.errors import InputError
 
 
@@ -68,9 +68,18 @@ def load_target(spec: str) -> object:
         raise InputError(f"--target must be module:factory, such as my_pkg.memory:make_server, not {spec!r}.")
     sys.path.append(os.fspath(Path.cwd()))
     try:
-        return attrgetter(factory)(import_module(module))()
-    except Exception as error:  # someone else's code, which may raise anything
+        target = attrgetter(factory)(import_module(module))()
+    except (
+        Exception,
+        SystemExit,
+    ) as error:  # someone else's code; its `sys.exit(0)` must not look like a pass
         raise InputError(f"The target {spec} could not be made: {type(error).__name__}: {error}") from error
+    methods = [getattr(as_contract(target), name, None) for name in OPERATIONS]
+    if not any(methods):
+        raise InputError(f"{spec} returned a {type(target).__name__}, which has none of the six operations.")
+    if any(map(inspect.iscoroutinefunction, methods)):
+        raise InputError(f"The operations of {spec} are async. Wrap them in ones that wait for the result.")
+    return target
 
 
 def store_target() -> MemoryContract:

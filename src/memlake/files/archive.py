@@ -27,7 +27,10 @@ def backup_file(path: str | os.PathLike[str]) -> Path:
     file = Path(path).expanduser()
     if not file.name or file.is_dir():
         raise MemoryFileOperationError(f"{path} is a folder. Name the zip file, such as memories.zip.")
-    return file if file.suffix.lower() == ".zip" else file.with_suffix(".zip")
+    if file.suffix.lower() == ".zip":
+        return file
+    # The end of "notes-2026.03.01" is no extension, and without it each day's backup would replace the last.
+    return file.with_suffix(".zip") if file.suffix[1:].isalpha() else file.with_name(f"{file.name}.zip")
 
 
 def write_archive(file: Path, files: Iterable[tuple[str, bytes]]) -> None:

@@ -14,7 +14,7 @@ from memlake.recall.pool import Pool
 from memlake.recall.query import is_chinese
 from memlake.text.terms import stop_terms, terms
 
-_SEEDS = 3
+_SEEDS = 3  # best hits whose names are followed
 _MOST_NAMES = 8
 _MOST_HOLDERS = 8  # a name in more passages than this is a theme, and leads nowhere in particular
 _HIGHEST = 0.7  # log-odds: what a hit merely leads to is never a clear match

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from memlake.recall.meaning import Meaning
 
 _MOST_TERMS = 32  # the rarest are looked up; the others still count in the score
-_PASSAGES_OF_ONE = 3
+_PASSAGES_OF_ONE = 3  # of one record, from each index
 _DEEPEST = 20_000  # passages to go through when long files crowd out other records
 
 

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from memlake.recall.candidate import Candidate, best_first
 from memlake.recall.conversation import asked_share, weigh_luck
+from memlake.recall.focus import focused
 from memlake.recall.pool import Pool
 from memlake.recall.search import current, search
-from memlake.recall.unasked import STANDING, Audience, is_person
+from memlake.recall.unasked import STANDING, TURN_WIDTH, Audience, is_person
 from memlake.recall.weights import Weights, odds_of, score
 from memlake.records import Filter, Hit, Kind, LinkType
 
@@ -46,7 +47,7 @@ def recollect(notes: Pool, audience: Audience, threshold: float) -> list[Hit]:
     others = [hit for hit in hits if hit.record.kind not in STANDING and hit.score >= least]
 
     turns = Pool(notes.tx, notes.actor, _TURNS, notes.query, notes.meaning, notes.weights)
-    said = _said_before(turns, audience, max(bar + _TURN, best - _BEHIND_BEST))[:_MOST_TURNS]
+    said = _said_before(turns, audience, max(bar + _TURN, best - _BEHIND_BEST), standing)[:_MOST_TURNS]
     return [hit for hit in (*standing, *others, *said) if not audience.knows(hit.record)][:_MOST_RECORDS]
 
 
@@ -56,7 +57,7 @@ def _routine(pool: Pool) -> float:
     return min(max((reading - _NOT_ROUTINE) / (_SURELY_ROUTINE - _NOT_ROUTINE), 0), 1)
 
 
-def _said_before(pool: Pool, audience: Audience, bar: float) -> list[Hit]:
+def _said_before(pool: Pool, audience: Audience, bar: float, facts: list[Hit]) -> list[Hit]:
     """The person's own turns. Each is shown without its context, so it must match by itself."""
     pool.gather(pool.where, 3 * _DEPTH)
     weigh_luck(pool)
@@ -64,17 +65,27 @@ def _said_before(pool: Pool, audience: Audience, bar: float) -> list[Hit]:
         turn for turn in best_first(pool.turns()) if turn.odds >= bar and _tells_something(pool, turn)
     ]
     records = pool.tx.records.get_many(pool.actor, [turn.sketch.record for turn in matching])
-    allowed = {turn.id: turn for turn in current(pool, list(filter(audience.may_see, records.values())))}
-    # Where a fact was drawn from a turn, the fact speaks for it, with its edits and its category.
-    for fact in pool.tx.records.linking_to(pool.actor, allowed, [LinkType.DERIVED_FROM]):
-        for source in fact.targets(LinkType.DERIVED_FROM) if fact.kind in STANDING else ():
-            allowed.pop(source, None)
-    hits = [
-        Hit(record=allowed[turn.sketch.record], score=score(turn.odds), passage=turn.sketch.text)
-        for turn in matching
-        if turn.sketch.record in allowed
-    ]
-    return [hit for place, hit in enumerate(hits) if all(hit.passage != h.passage for h in hits[:place])]
+    allowed = {turn.id for turn in current(pool, list(filter(audience.may_see, records.values())))}
+    allowed -= _spoken_for(pool, audience, allowed, facts)
+    hits: dict[str, Hit] = {}  # by text, since people repeat themselves
+    for turn in matching:
+        if turn.sketch.record in allowed:
+            passage = focused(turn.sketch.text, turn.held, TURN_WIDTH)
+            hits.setdefault(
+                passage, Hit(record=records[turn.sketch.record], score=score(turn.odds), passage=passage)
+            )
+    return list(hits.values())
+
+
+def _spoken_for(pool: Pool, audience: Audience, turns: set[str], facts: list[Hit]) -> set[str]:
+    """The turns whose fact is recalled in their place, or may not be injected at all."""
+    recalled = {hit.record.id for hit in facts}
+    return {
+        source
+        for fact in pool.tx.records.linking_to(pool.actor, turns, [LinkType.DERIVED_FROM])
+        if fact.id in recalled or not audience.may_see(fact)
+        for source in fact.targets(LinkType.DERIVED_FROM)
+    }
 
 
 def _tells_something(pool: Pool, turn: Candidate) -> bool:

@@ -12,7 +12,7 @@ from memlake.recall.query import is_chinese
 
 _LEAST_DEPTH = 25  # candidates from each index; each costs time, and twice as many find hardly more
 _SHORTLIST = 40  # turns, at least, that are worth reading closely
-_BEST_OF_LANGUAGE = 5
+_BEST_OF_LANGUAGE = 5  # candidates that show what keywords earn in a language
 _NOTES_FIRST = 0.7  # log-odds by which a turn must beat a note, which someone thought worth keeping
 _STEP = 0.001  # keeps the order of turns that are held under one note
 _CLOSE, _FAR = 1.5, 2.5  # log-odds behind the best note from which, and over which, a rival counts

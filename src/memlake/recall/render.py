@@ -24,7 +24,8 @@ def describe_hit(hit: Hit, *, width: int = LINE_WIDTH) -> str:
     for rival in hit.conflicts:
         age = "newer" if recency(rival) > recency(hit.record) else "older"
         asides.append(f"may conflict with the {age} {_aside(rival)}")
-    return _line(hit.record, hit.passage, width) + "".join(f" ({aside})" for aside in asides)
+    passage = hit.passage if hit.record.text.startswith(hit.passage) else f"…{hit.passage}"
+    return _line(hit.record, passage, width) + "".join(f" ({aside})" for aside in asides)
 
 
 def excerpt(text: str, width: int) -> str:
@@ -43,7 +44,8 @@ def _line(record: Record, text: str, width: int) -> str:
 
 
 def _aside(record: Record) -> str:
-    return f"[{record.id}] {day(record.at)}: {excerpt(record.text, _ASIDE_WIDTH)}"
+    status = "" if record.status is Status.ACTIVE else f" {record.status.value}"
+    return f"[{record.id}] {day(record.at)}{status}: {excerpt(record.text, _ASIDE_WIDTH)}"
 
 
 def _labels(record: Record) -> list[str]:

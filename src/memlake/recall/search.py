@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from memlake.recall.candidate import Candidate, best_first
+from memlake.recall.focus import focused
 from memlake.recall.links import conflicts, had_begun, reasons, recency
 from memlake.recall.outdated import RETIRED, is_echo, outdated
 from memlake.recall.pool import Pool
 from memlake.recall.ranking import rank
+from memlake.recall.render import LINE_WIDTH
 from memlake.recall.weights import odds_of, score
 from memlake.records import Hit, Kind, Record, Status
 
@@ -28,7 +30,7 @@ def search(pool: Pool, *, limit: int, threshold: float, exchange: int = 0) -> li
         Hit(
             record=(record := records[candidate.sketch.record]),
             score=score(candidate.odds),
-            passage=record.text[candidate.sketch.start : candidate.sketch.stop],
+            passage=_passage(record, candidate),
             signals={name: round(odds, 3) for name, odds in candidate.signals.items()},
             reasons=because.get(record.id, ()),
             conflicts=rivals.get(record.id, ()),
@@ -64,6 +66,10 @@ def _put_newer_first(pool: Pool, records: dict[str, Record], rivals: dict[str, t
             if (newer := pool.candidates.get(rival.id)) and recency(rival) > recency(record):
                 newer.lift("conflict", pool.candidates[record.id].odds + _JUST_ABOVE)
                 records[rival.id] = rival
+
+
+def _passage(record: Record, candidate: Candidate) -> str:
+    return focused(record.text[candidate.sketch.start : candidate.sketch.stop], candidate.held, LINE_WIDTH)
 
 
 def _exchange(pool: Pool, turn: Record, reach: int) -> tuple[Record, ...]:

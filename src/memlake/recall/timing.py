@@ -20,7 +20,7 @@ _TOLD_WITHIN = timedelta(days=7)  # people tell of things in the days after them
 _TOLD_LATER = 0.55  # how well a turn from those days fits
 _VAGUE = timedelta(days=32)  # a turn that speaks of a whole year says little about any day in it
 _FOR_TURNS = 2.0  # a turn's time is exact, and its wording is a poor guide, so time counts for more
-_TELLS_WHEN = 0.7
+_TELLS_WHEN = 0.7  # the share of the weight for a turn that names any time, when the query asks when
 _ASKED_FOR = 1.0  # log-odds of a note from a period when nothing else was asked: a clear match
 
 # Looking for these first spares most passages the search for phrases.
@@ -76,14 +76,15 @@ def _fit(candidate: Candidate, periods: Sequence[Period]) -> float:
     asked = [_nearest(period, said) for period in periods]
     if any(period.start <= said < period.end for period in asked):
         return 1
-    if _speaks_of_time(candidate):
-        for _, told in mentions(candidate.sketch.text, now=said):
-            if told.end - told.start < _VAGUE and any(
-                p.start < told.end and told.start < p.end for p in asked
-            ):
-                return 1
+    told = mentions(candidate.sketch.text, now=said) if _speaks_of_time(candidate) else []
+    if any(_overlaps(mention.period, period) for mention in told for period in asked):
+        return 1
     was_fresh = candidate.is_turn and any(period.end <= said < period.end + _TOLD_WITHIN for period in asked)
     return _TOLD_LATER if was_fresh else 0
+
+
+def _overlaps(told: Period, asked: Period) -> bool:
+    return told.end - told.start < _VAGUE and asked.start < told.end and told.start < asked.end
 
 
 def _speaks_of_time(candidate: Candidate) -> bool:
@@ -93,7 +94,7 @@ def _speaks_of_time(candidate: Candidate) -> bool:
 def _nearest(period: Period, moment: datetime) -> Period:
     """A month named without a year may be any year's."""
     years = moment.year - period.start.year
-    if not (period.any_year and years and 1 < moment.year < 9999):
+    if not (period.any_year and years):
         return period
     return Period(shifted(period.start, "year", years), shifted(period.end, "year", years))
 

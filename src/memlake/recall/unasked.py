@@ -14,7 +14,7 @@ STANDING = (Kind.FACT, Kind.KNOWLEDGE)
 
 # Claude Code swaps a hook's context for a short preview when it is longer than this, in UTF-16 units.
 _BLOCK_SIZE = 10_000
-_TURN_WIDTH = 240  # characters of a turn's excerpt
+TURN_WIDTH = 240  # characters of a turn's excerpt
 
 # Their turns may quote anything, such as a web page, so only an explicit search returns them.
 _MACHINES = frozenset({"assistant", "claude", "system", "tool"})
@@ -42,7 +42,7 @@ class Audience:
         """The hit's line, bringing along only what may be injected itself."""
         reasons = tuple(filter(self.may_see, hit.reasons))
         conflicts = tuple(filter(self.may_see, hit.conflicts))
-        width = _TURN_WIDTH if hit.record.kind is Kind.TURN else LINE_WIDTH
+        width = TURN_WIDTH if hit.record.kind is Kind.TURN else LINE_WIDTH
         return describe_hit(replace(hit, reasons=reasons, conflicts=conflicts), width=width)
 
     def knows(self, record: Record) -> bool:

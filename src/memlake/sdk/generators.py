@@ -5,14 +5,15 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, Self, runtime_checkable
 
 from memlake.capture.candidates import Gates
 from memlake.capture.requests import REQUEST, MemoryRequest, labels
 from memlake.errors import InputError, MemlakeError
-from memlake.records import Caller
 from memlake.sdk.background import Workers
 from memlake.service.capture import check_options
+from memlake.service.local import LocalService
 
 if TYPE_CHECKING:
     from memlake.memory import Memory
@@ -75,14 +76,14 @@ class _QueuedGenerator(ABC):
     def generate_async(self, request: MemoryRequest) -> None:
         """Return as soon as the request is safely in the store. Only a bad request or store raises."""
         if self._enabled:
-            self._put(self._sender(request), request, wait=False)
+            self._put(self._owner(request), request, wait=False)
             self._workers.wake()
 
     def generate_sync(self, request: MemoryRequest) -> None:
         """Handle the request now. If that fails it raises, and the request stays queued."""
         if self._enabled:
             try:
-                self._put(self._sender(request), request, wait=True)
+                self._put(self._owner(request), request, wait=True)
             finally:
                 self._workers.wake()  # for a retry, if one was set
 
@@ -97,17 +98,17 @@ class _QueuedGenerator(ABC):
     def __exit__(self, *exception: object) -> None:
         self.shutdown()
 
-    def _sender(self, request: MemoryRequest) -> Caller:
+    def _owner(self, request: MemoryRequest) -> str:
         if self._closed:
             raise MemlakeError("This generator has been shut down. Make a new one.")
         if not isinstance(request, MemoryRequest):
             raise InputError(f"A generator takes a MemoryRequest, not {type(request).__name__}.")
         if request.user_id is None:
-            return self._caller
-        return replace(self._caller, user=self._memory.scoped(user=str(request.user_id)).caller.user)
+            return self._caller.user
+        return self._memory.scoped(user=str(request.user_id)).caller.user
 
     @abstractmethod
-    def _put(self, caller: Caller, request: MemoryRequest, *, wait: bool) -> None:
+    def _put(self, user: str, request: MemoryRequest, *, wait: bool) -> None:
         """Queue a request, and with `wait` also handle it."""
 
     @abstractmethod
@@ -135,9 +136,13 @@ class MemoryGenerator(_QueuedGenerator):
         self._timeout = timeout
         super().__init__(memory, REQUEST, enabled=enabled, max_concurrency=max_concurrency)
 
-    def _put(self, caller: Caller, request: MemoryRequest, *, wait: bool) -> None:
-        self._memory.service.capture.generate(
-            caller,
+    def _put(self, user: str, request: MemoryRequest, *, wait: bool) -> None:
+        service = self._memory.service
+        if isinstance(service, LocalService):
+            generate = partial(service.capture.generate_for, self._caller, user)
+        else:  # the server refuses any user but the token's
+            generate = partial(service.capture.generate, replace(self._caller, user=user))
+        generate(
             request,
             wait=wait,
             gates=Gates.of(self._memory.config),
@@ -164,8 +169,8 @@ class _Forwarder(_QueuedGenerator):
         self._outbox = memory.service.capture.outbox(memory.caller, kind, send, timeout)
         super().__init__(memory, kind, enabled=enabled, max_concurrency=max_concurrency)
 
-    def _put(self, caller: Caller, request: MemoryRequest, *, wait: bool) -> None:
-        self._outbox.put(caller.user, request, wait=wait)
+    def _put(self, user: str, request: MemoryRequest, *, wait: bool) -> None:
+        self._outbox.put(user, request, wait=wait)
 
     def _step(self) -> bool:
         return self._outbox.send_next()

@@ -17,7 +17,7 @@ from starlette.requests import Request
 from memlake.arguments import checked_name
 from memlake.errors import AccessError, InputError
 from memlake.records import Caller, ProjectRef
-from memlake.service.routes import DELIBERATE_HEADER, DOOR_HEADER, PROJECT_HEADER, Role
+from memlake.service.routes import DELIBERATE_HEADER, DOOR_HEADER, PROJECT_HEADER, USER_HEADER, Role
 
 _LONGEST_DOOR = 32
 
@@ -69,26 +69,34 @@ def caller_of(request: Request, needed: Role, *, door: str = "rest") -> Caller:
     identity = identity_of(request)
     if not identity.role.allows(needed):
         raise AccessError(f"This needs a token with the role {needed}, and yours has {identity.role}.")
+    if (expected := _decoded(request, USER_HEADER)) and expected != identity.user:
+        raise AccessError(
+            f"Your token is for {identity.user!r}, not {expected[:64]!r}. "
+            "On a team server the token decides who the user is."
+        )
     door = request.headers.get(DOOR_HEADER, door)
     if not (len(door) <= _LONGEST_DOOR and door.isascii() and door.replace("-", "_").isidentifier()):
         raise InputError(f"{DOOR_HEADER} must be one short word, such as cli.")
     deliberate = request.headers.get(DELIBERATE_HEADER, "true").lower()
     if deliberate not in ("true", "false", "1", "0"):
         raise InputError(f"{DELIBERATE_HEADER} must be true or false.")
-    project = _project(identity, request.headers.get(PROJECT_HEADER, ""))
+    project = _project(identity, _decoded(request, PROJECT_HEADER))
     return Caller(user=identity.user, project=project, door=door, deliberate=deliberate in ("true", "1"))
 
 
-def _project(identity: Identity, header: str) -> ProjectRef:
-    if not header:
+def _project(identity: Identity, name: str) -> ProjectRef:
+    if not name:
         if identity.home is None:
             raise InputError(f"Name a project in the header {PROJECT_HEADER}.")
         return identity.home
-    try:
-        name = unquote_to_bytes(header.encode("latin-1")).decode()
-    except UnicodeError:
-        raise InputError(f"{PROJECT_HEADER} must be percent-encoded UTF-8.") from None
     checked_name(name, "project")
     if identity.projects is not None and name not in identity.projects:
         raise AccessError(f"Your token is not for the project {name!r}.")
     return ProjectRef(name=name)
+
+
+def _decoded(request: Request, header: str) -> str:
+    try:
+        return unquote_to_bytes(request.headers.get(header, "").encode("latin-1")).decode()
+    except UnicodeError:
+        raise InputError(f"{header} must be percent-encoded UTF-8.") from None

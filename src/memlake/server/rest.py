@@ -28,6 +28,7 @@ from memlake.service.routes import (
     DELIBERATE_HEADER,
     DOOR_HEADER,
     PROJECT_HEADER,
+    USER_HEADER,
     WARNING_HEADER,
     Route,
     routes_of,
@@ -39,6 +40,7 @@ _CALLER_HEADERS = [
     {"name": name, "in": "header", "description": description, "schema": schema}
     for name, description, schema in (
         (PROJECT_HEADER, "The project's name or id, percent-encoded.", {"type": "string"}),
+        (USER_HEADER, "Refuse unless the token is this user's. Percent-encoded.", {"type": "string"}),
         (DOOR_HEADER, "What history names as the way in.", {"type": "string", "default": "rest"}),
         (DELIBERATE_HEADER, "False for work that a bare undo skips.", {"type": "boolean", "default": True}),
     )

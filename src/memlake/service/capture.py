@@ -52,11 +52,33 @@ class Capture:
         timeout: float = LLM_TIMEOUT,
     ) -> None:
         """Queue an exchange of the caller's, once for each block id. With `wait`, also handle it."""
-        check_options(summary_max_tokens=summary_max_tokens, timeout=timeout)
         gates = gates or Gates.of(self._core.config)
+        self.generate_for(
+            caller,
+            caller.user,
+            request,
+            wait=wait,
+            gates=gates,
+            summary_max_tokens=summary_max_tokens,
+            timeout=timeout,
+        )
+
+    def generate_for(
+        self,
+        caller: Caller,
+        user: str,
+        request: MemoryRequest,
+        *,
+        wait: bool,
+        gates: Gates,
+        summary_max_tokens: int,
+        timeout: float,
+    ) -> None:
+        """`generate` for one of a program's own users. Unrouted, since a token speaks only for its holder."""
+        check_options(summary_max_tokens=summary_max_tokens, timeout=timeout)
         payload = request_payload(request, gates=asdict(gates), summary_max_tokens=summary_max_tokens)
         actor = self._core.actor(caller)
-        queue = Queue(self._core.store, actor)
+        queue = Queue(self._core.store, actor, user)
         if wait:
             queue.run_now(
                 self._pipeline(caller, actor, timeout).handler(), REQUEST, str(request.block_id), payload

@@ -14,7 +14,7 @@ from memlake.store.tables.codec import from_micros, marks, to_json, to_micros
 
 _COLUMNS = "seq, owner, kind, name, batch, attempts, payload"
 _NAMED = "project = ? AND owner = ? AND kind = ? AND name = ?"
-_UNFINISHED = "project = ? AND (owner = ? OR shared = 1) AND state <> 'done'"
+_UNFINISHED = "project = ? AND ? IN (owner, sender) AND state <> 'done'"
 
 
 class Job(NamedTuple):
@@ -57,14 +57,24 @@ class Jobs:
         payload: dict[str, Any],
         *,
         batch: str = "",
-        shared: bool = False,
+        sender: str | None = None,
     ) -> None:
-        """Queue a job, unless this user has had one of that kind and name."""
+        """Queue a job, unless this user has had one of that kind and name. `sender` queues it for them."""
         moment = to_micros(now())
         self._db.execute(
-            "INSERT INTO jobs (owner, project, shared, kind, name, batch, state, attempts, due, created,"
+            "INSERT INTO jobs (owner, project, sender, kind, name, batch, state, attempts, due, created,"
             " payload) VALUES (?, ?, ?, ?, ?, ?, 'waiting', 0, ?, ?, ?) ON CONFLICT DO NOTHING",
-            [actor.user, actor.project, int(shared), kind, name, batch, moment, moment, to_json(payload)],
+            [
+                actor.user,
+                actor.project,
+                sender or actor.user,
+                kind,
+                name,
+                batch,
+                moment,
+                moment,
+                to_json(payload),
+            ],
         )
 
     def claim(self, actor: Actor, kinds: Sequence[str], *, limit: int, until: datetime) -> list[Job]:

@@ -2,6 +2,7 @@
 
 import { patch, post, recordPath } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
+import { go, linkWith } from "../core/router.js";
 import { t, term } from "../core/words.js";
 import { button, field, problem, select, termChoices } from "../parts/controls.js";
 import { openDialog } from "../parts/dialog.js";
@@ -88,8 +89,10 @@ function editedValues(record, form, initial) {
 }
 
 async function send(record, values) {
-  if (record.id) return patch(recordPath(record.id), { patch: values });
-  const [written] = await post("/records", { drafts: [values] });
+  if (!record.id) return (await post("/records", { drafts: [values] }))[0];
+  const written = await patch(recordPath(record.id), { patch: values });
+  // New text for another member's shared record becomes a record of one's own, which replaces theirs.
+  if (written.id !== record.id) go(linkWith({ record: written.id }), { replace: true });
   return written;
 }
 

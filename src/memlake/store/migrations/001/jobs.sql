@@ -2,7 +2,7 @@ CREATE TABLE jobs (
     seq {serial},
     owner TEXT NOT NULL,
     project TEXT NOT NULL,
-    shared INTEGER NOT NULL,  -- whether any worker of the project may do it, or only its owner's
+    sender TEXT NOT NULL,     -- who queued it; this user's workers and the owner's may do it
     kind TEXT NOT NULL,
     name TEXT NOT NULL,       -- what makes a repeat a repeat
     batch TEXT NOT NULL,      -- jobs that share it are claimed together

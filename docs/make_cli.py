@@ -12,11 +12,11 @@ PAGE = Path(__file__).with_name("cli.md")
 INTRODUCTION = """\
 # Commands
 
-Data goes to stdout and everything else to stderr. The exit code is 0 for success, a search without hits included,
-1 for a failure and 2 for wrong usage. Destructive commands ask first, and `--yes` skips that.
+Data goes to stdout and everything else to stderr. The exit code is 0 for success, a search without hits
+included, 1 for a failure and 2 for wrong usage. Destructive commands ask first, and `--yes` skips that.
 
-With `--json`, `add` and `show` print one record, `list` an array of records, and `search` an array of records that
-each have a `score`. A record has the fields that the [Python API](python-api.md#values) lists.
+With `--json`, `add` and `show` print one record, `list` an array of records, and `search` an array of
+records that each have a `score`. The [Python API](python-api.md#values) lists the fields.
 
 These go before or after a command's name:
 

@@ -83,6 +83,11 @@ def test_capture_does_not_bring_it_back(memory, reset):
     purge(memory, NAME)
     capture(memory, SAID)
     assert NAME not in everything(memory)
+
+
+def test_a_conversation_sent_again_does_not_bring_it_back(memory):
+    memory.add_turns(SAID, conversation="c")
+    purge(memory, NAME)
     assert memory.add_turns(SAID, conversation="c")[0].outcome == Outcome.SKIPPED
 
 

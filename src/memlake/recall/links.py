@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import datetime
 
-from memlake.records import Actor, LinkType, Record, Status
+from memlake.records import Actor, LinkType, Record, Status, local
 from memlake.store.transaction import Transaction
 
 _MOST = 3  # of each sort for one record; `memlake why` shows them all
@@ -55,4 +55,4 @@ def may_show(record: Record) -> bool:
 
 
 def had_begun(record: Record, as_of: datetime | None) -> bool:
-    return as_of is None or record.at <= as_of.astimezone()
+    return as_of is None or record.at <= local(as_of)

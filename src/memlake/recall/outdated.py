@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from memlake.records import Actor, Filter, Kind, LinkType, Record, Status
+from memlake.records import Actor, Filter, Kind, LinkType, Record, Status, local
 from memlake.store.transaction import Transaction
 
 RETIRED = Filter(
@@ -55,7 +55,7 @@ def _is_left_out(fact: Record, where: Filter) -> bool:
     is_retired = fact.kind in RETIRED.kinds and fact.status in RETIRED.statuses
     if not is_retired or fact.status in (where.statuses or Status):
         return False
-    return not (fact.status is Status.SUPERSEDED and where.as_of and where.as_of.astimezone() < _end(fact))
+    return not (fact.status is Status.SUPERSEDED and where.as_of and local(where.as_of) < _end(fact))
 
 
 def _restating(tx: Transaction, echoes: Sequence[Record], facts: Sequence[Record]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 
 from memlake.recall.links import recency
-from memlake.records import Hit, Kind, Record, Scope, Status
+from memlake.records import Hit, Kind, Record, Scope, Status, local
 
 # Characters of text in a line. Enough for a decision and its reason; the id fetches the rest.
 LINE_WIDTH = 400
@@ -35,7 +35,7 @@ def excerpt(text: str, width: int) -> str:
 
 
 def day(moment: datetime) -> str:
-    return moment.astimezone().date().isoformat()
+    return local(moment).date().isoformat()
 
 
 def _line(record: Record, text: str, width: int) -> str:

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from memlake.recall.candidate import Candidate
 from memlake.recall.pool import Pool, without_turns
 from memlake.recall.weights import score
-from memlake.records import Filter
+from memlake.records import Filter, local
 from memlake.store.tables.codec import from_micros
 from memlake.text.dates import Period, mentions
 from memlake.text.dates.periods import shifted
@@ -72,7 +72,7 @@ def lift_period_asked_for(pool: Pool) -> None:
 
 
 def _fit(candidate: Candidate, periods: Sequence[Period]) -> float:
-    said = from_micros(candidate.sketch.at).astimezone()
+    said = local(from_micros(candidate.sketch.at))
     asked = [_nearest(period, said) for period in periods]
     if any(period.start <= said < period.end for period in asked):
         return 1
@@ -100,6 +100,6 @@ def _nearest(period: Period, moment: datetime) -> Period:
 
 
 def _during(where: Filter, period: Period) -> Filter:
-    since = max(period.start, where.since.astimezone()) if where.since else period.start
-    until = min(period.end, where.until.astimezone()) if where.until else period.end
+    since = max(period.start, local(where.since)) if where.since else period.start
+    until = min(period.end, local(where.until)) if where.until else period.end
     return replace(where, since=since, until=until)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from memlake.records import Actor, Draft, Filter, Kind, Link, LinkType, Record, Scope, Status
+from memlake.records import Actor, Draft, Filter, Kind, Link, LinkType, Record, Scope, Status, local
 from memlake.store import Transaction
 from memlake.upkeep.forgetting import is_digest
 from memlake.write.operation import OpenOperation
@@ -80,7 +80,7 @@ def write(op: OpenOperation, digest: Digest) -> bool:
 
 def _digest(week: date, scope: Scope, events: list[Record]) -> Digest:
     lines = list({_line(event): event for event in events}.items())
-    dated = [f"- {event.at.astimezone():%m-%d} {line}" for line, event in lines[-_MOST_LINES:]]
+    dated = [f"- {local(event.at):%m-%d} {line}" for line, event in lines[-_MOST_LINES:]]
     if len(lines) > _MOST_LINES:
         dated.insert(0, f"- {len(lines) - _MOST_LINES} earlier events")
     return Digest(
@@ -126,9 +126,9 @@ def _key(actor: Actor, week: date) -> str:
 
 
 def _monday(moment: datetime) -> date:
-    day = moment.astimezone().date()
+    day = local(moment).date()
     return day - timedelta(days=day.weekday())
 
 
 def _start(day: date) -> datetime:
-    return datetime.combine(day, time.min).astimezone()
+    return local(datetime.combine(day, time.min))

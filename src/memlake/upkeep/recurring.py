@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from memlake.config import Config
-from memlake.records import Actor, Draft, Filter, Kind, Link, LinkType, Record, Scope, Status, now
+from memlake.records import Actor, Draft, Filter, Kind, Link, LinkType, Record, Scope, Status, local, now
 from memlake.store import Transaction
 from memlake.store.tables.records import wording
 from memlake.upkeep.digests import SOURCE
@@ -60,7 +60,7 @@ def planned(tx: Transaction, actor: Actor, scope: Scope, config: Config) -> Iter
     )
     occasions: dict[tuple[Kind, str], dict[object, _Mention]] = defaultdict(dict)
     for record in tx.records.each(actor, where):
-        occasion = record.conversation or record.at.astimezone().date()
+        occasion = record.conversation or local(record.at).date()
         for text in _remarks(record, actor):
             occasions[record.kind, wording(text)][occasion] = _Mention(record.at, record.id, text)
     for (kind, _), mentions in occasions.items():

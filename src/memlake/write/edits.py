@@ -21,7 +21,7 @@ def edit(op: OpenOperation, record: Record, patch: Patch) -> Record:
         fields["category"] = None
     is_anothers = record.scope == Scope.SHARED and record.author != op.actor.user
     if is_anothers and patch.text not in (None, record.text):
-        return _reworded(op, record, replace(record, **({"at": now()} | fields)))
+        return _reworded(op, record, replace(replace(record, at=now()), **fields))
     is_being_shared = patch.scope == Scope.SHARED != record.scope
     if is_being_shared:  # an imported record may name another author
         fields |= {"author": op.actor.user, "links": _public_links(op, record)}

@@ -64,7 +64,7 @@ class _Discreet(logging.Formatter):
     """Shows where an exception arose and its class, but not its message, which may quote its input."""
 
     def formatException(self, ei: Any) -> str:
-        return "".join(traceback.format_tb(ei[2])) + ei[0].__name__
+        return "".join(traceback.format_tb(ei[2])) + str(ei[0].__name__)
 
 
 def log_to_stderr() -> None:

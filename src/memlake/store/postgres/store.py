@@ -137,7 +137,7 @@ class PostgresStore:
     def _opened(self, opening: str) -> psycopg.Connection[Any]:
         """A connection that has run `opening`. After a restart, every idle one turns out dead here."""
         for tries_left in range(_POOL_SIZE, -1, -1):
-            raw = self._pool.getconn()
+            raw: psycopg.Connection[Any] = self._pool.getconn()
             try:
                 raw.execute(opening.encode(), prepare=False)
                 break

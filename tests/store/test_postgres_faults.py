@@ -3,7 +3,7 @@ import uuid
 import psycopg
 import pytest
 
-from memlake import ConfigError, StoreBusyError, StoreError
+from memlake import ConfigError, InputError, StoreBusyError, StoreError, StoreMemoryBackend
 from memlake.store import open_store
 from tests.support.postgres import Postgres, free_port
 
@@ -41,3 +41,36 @@ def test_the_pool_recovers_after_a_restart(open_with):
         memory.add("Afterwards")
         assert len(memory.list()) == 2
         memory.close()
+
+
+@pytest.mark.postgres
+@pytest.mark.parametrize(
+    ("options", "preparation"),
+    [
+        ("ENCODING 'SQL_ASCII' LOCALE_PROVIDER libc LOCALE 'C' TEMPLATE template0", "SELECT 1"),
+        ("", "CREATE SCHEMA extensions; CREATE EXTENSION vector SCHEMA extensions"),
+    ],
+    ids=["made under the C locale", "pgvector in a schema of its own"],
+)
+def test_a_database_may_be_set_up_in_other_ways(database, open_with, options, preparation):
+    with psycopg.connect(database, autocommit=True) as db:
+        db.execute(f"CREATE DATABASE {db.info.dbname}_other {options}")
+    with psycopg.connect(f"{database}_other", autocommit=True) as db:
+        db.execute(preparation)
+    memory = open_with(database=f"{database}_other")
+    memory.add("项目的背景很长。" * 80 + "张三喜欢喝咖啡 🎉")
+    assert memory.search("咖啡")[0].passage.endswith("张三喜欢喝咖啡 🎉")
+    files = StoreMemoryBackend(memory)
+    files.create("/memories/笔记/a.md", "茶")
+    assert files.list_memories("/memories/笔记") == ["/memories/笔记/a.md"]
+
+
+@pytest.mark.postgres
+def test_what_is_past_postgresqls_own_limits_is_bad_input_and_no_outage(bare_memory):
+    with pytest.raises(InputError):
+        bare_memory.list(category=[str(n) for n in range(70_000)])
+    names = (
+        "".join(chr(0x20000 + (n * 977 + at * 131) ** 2 % 40_000) for n in range(60)) for at in range(16)
+    )
+    with pytest.raises(InputError, match="index row size"):
+        StoreMemoryBackend(bare_memory).create(f"/memories/{'/'.join(names)}", "text")

@@ -15,6 +15,7 @@ from memlake.store.protocol import Dialect
 _CONTENDED = (errors.LockNotAvailable, errors.DeadlockDetected, errors.SerializationFailure)
 # A failed connection has no error code, so only these words tell a refusal from an outage.
 _REFUSALS = ("authentication failed", "does not exist", "no password supplied", "pg_hba.conf")
+_TOO_MANY_VALUES = "number of parameters"  # libpq refuses these itself, so that has no code either
 
 
 @contextmanager
@@ -29,13 +30,13 @@ def explained(location: str) -> Iterator[None]:
 def _translated(error: psycopg.Error, location: str) -> MemlakeError:
     # The primary message alone: its details can quote the row, and so a memory's text.
     cause = error.diag.message_primary or str(error).strip().partition("\n")[0]
-    if isinstance(error, psycopg.DataError):
+    if isinstance(error, psycopg.DataError | errors.ProgramLimitExceeded) or _TOO_MANY_VALUES in cause:
         return InputError(f"A value cannot be stored or searched for: {cause}.")
     if isinstance(error, _CONTENDED):
         return StoreBusyError(f"The store {location} is locked by another writer. Try again.")
     if isinstance(error, errors.DiskFull):
         return StoreError(f"The store {location} cannot grow: the disk is full.")
-    if isinstance(error, psycopg.OperationalError) and not isinstance(error, errors.ProgramLimitExceeded):
+    if isinstance(error, psycopg.OperationalError):
         if any(words in cause for words in _REFUSALS):
             return StoreError(f"PostgreSQL at {location} refused the connection: {cause}.")
         return StoreBusyError(f"No connection to PostgreSQL at {location} ({cause}). Try again.")

@@ -160,7 +160,17 @@ def test_a_word_said_twice_at_one_time_is_two_turns(bare_memory):
         assert len(bare_memory.list(conversation="c")) == 3
 
 
-def test_a_metadata_filter_tells_true_from_one(bare_memory):
-    bare_memory.add("Counted", metadata={"flag": 1})
-    assert bare_memory.list(metadata={"flag": True}) == []
-    assert len(bare_memory.list(metadata={"flag": 1.0})) == 1
+def test_a_metadata_filter_compares_json_values_and_not_their_spelling(bare_memory):
+    equal = [
+        (1, 1.0),
+        (True, True),
+        (None, None),
+        ("null", "null"),
+        ([1], [1.0]),
+        ([True], [True]),
+        ("[1]", "[1]"),
+        ({"a": 1, "b": [{"c": 2, "茶": 3}]}, {"b": [{"茶": 3, "c": 2}], "a": 1}),
+    ]
+    ids = [bare_memory.add("Seen", kind="event", metadata={"v": stored}).id for stored, _ in equal]
+    for id, (_, wanted) in zip(ids, equal, strict=True):
+        assert [record.id for record in bare_memory.list(metadata={"v": wanted})] == [id]

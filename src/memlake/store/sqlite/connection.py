@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -44,14 +45,18 @@ class SQLiteConnection:
         skip_locked="",
         has_metadata=(
             "EXISTS (SELECT 1 FROM json_each(r.metadata) AS m, (SELECT ? AS name, ? AS json) AS wanted"
-            " WHERE m.key = wanted.name AND m.value IS json_extract(wanted.json, '$')"
-            " AND (m.type IN ('true', 'false')) = (wanted.json IN ('true', 'false')))"  # true is not 1
+            " WHERE m.key = wanted.name AND CASE"
+            " WHEN m.type IN ('object', 'array') THEN canonical(m.value) = canonical(wanted.json)"
+            " WHEN m.type IN ('true', 'false', 'null') THEN m.type = wanted.json"  # true is not 1
+            " ELSE m.value = json_extract(wanted.json, '$')"
+            " AND json_type(wanted.json) IN ('text', 'integer', 'real') END)"
         ),
     )
 
     def __init__(self, path: Path, timeout: float) -> None:
         # One thread uses it at a time, but not always the same one.
         self.raw = sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
+        self.raw.create_function("canonical", 1, _canonical, deterministic=True)
         self.raw.execute("PRAGMA foreign_keys = ON")
         self.raw.execute("PRAGMA cache_size = -32000")  # KiB; the default 2,000 thrashes on a large store
 
@@ -79,3 +84,9 @@ class SQLiteConnection:
             return self.raw.execute(sql, parameters)
         except (UnicodeEncodeError, OverflowError) as error:
             raise InputError(f"A value cannot be stored or searched for: {error}.") from error
+
+
+def _canonical(text: str) -> str:
+    """One spelling for equal JSON values, as PostgreSQL has: keys in order, and 1.0 as 1."""
+    value = json.loads(text, parse_float=lambda n: int(float(n)) if float(n).is_integer() else float(n))
+    return json.dumps(value, sort_keys=True)

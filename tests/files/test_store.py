@@ -260,8 +260,9 @@ def test_a_secret_far_into_a_long_file_is_removed(backend):
 
 def test_an_unclosed_private_tag_cannot_take_the_rest_of_a_file_with_it(backend):
     backend.create(NOTE, "first\nsecond\n")
-    with pytest.raises(MemoryFileOperationError, match="never closed"):
-        backend.insert(NOTE, 0, "- wrap salaries in <private> tags")
+    for line in (0, 1):
+        with pytest.raises(MemoryFileOperationError, match="never closed"):
+            backend.insert(NOTE, line, "- wrap salaries in <private> tags")
     backend.str_replace(NOTE, "first", "<private>first</private>")
     backend.insert(NOTE, 2, "<private>my salary")
     assert backend.view(NOTE) == "   1: \n   2: second"

@@ -27,7 +27,8 @@ class Screen:
         end = len(new) - tail
         if not self._redact(new[max(head - _REACH, 0) : end + _REACH]).found:
             return Redacted(new, ())
-        if new[end:].partition("\n")[2].strip() and _hides_what_follows(new):
+        lines_below = new[max(end - 1, 0) :].partition("\n")[2]  # an edit may end with its line
+        if lines_below.strip() and _hides_what_follows(new):
             raise EditError(
                 f"Nothing was saved: a <private> that is never closed would remove the rest of {path}. "
                 "Close it with </private>, or write it in backticks."

@@ -60,7 +60,7 @@ def test_the_manual_lists_every_route_with_its_role():
 
 BAD_REQUESTS = [
     ("GET /records/nothing", None, 404, "NotFoundError", "'nothing'"),
-    ("GET /nowhere", None, 404, "NotFoundError", "Not Found"),
+    ("GET /nowhere", None, 404, "NotFoundError", "no such route"),
     ("PUT /stats", None, 405, "InputError", "Not Allowed"),
     ("GET /operations?limit=many", None, 400, "InputError", "query.limit"),
     ("GET /operations?limit=-1", None, 400, "InputError", "whole number"),

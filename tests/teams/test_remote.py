@@ -23,6 +23,7 @@ from memlake.config import load_config
 from memlake.memory import open_memory
 from memlake.sdk.store import RawStoreMemory
 from memlake.service import wire
+from tests.support.git import git, repository
 from tests.support.postgres import free_port
 
 
@@ -116,6 +117,37 @@ def test_a_token_may_be_in_the_url_and_is_never_shown(team):
     assert token not in str(raised.value)
     with pytest.raises(AccessError, match="needs a token"):
         Memory(team.url)
+
+
+def test_two_repositories_with_one_name_are_not_mixed(team, home, monkeypatch):
+    monkeypatch.setenv("MEMLAKE_DB", team.url)
+    monkeypatch.setenv("MEMLAKE_TOKEN", team.token("ana", projects=None))
+    first = repository(home / "acme" / "api", remote="git@example.com:acme/api.git")
+    with Memory(team.url, project=str(first)) as memory:
+        record = memory.add("Routes start with /v1")
+        clone = repository(home / "again" / "api", remote="https://example.com/acme/api")
+        git(first, "worktree", "add", home / "fix")
+        for same in (clone, home / "fix", "api"):
+            assert memory.scoped(project=str(same)).get(record.id)
+    other = repository(home / "hobby" / "api")
+    with Memory(team.url, project=str(other)) as memory:
+        with pytest.raises(ConfigError, match=r"'api' already stands for .*--project NAME"):
+            memory.add("Routes start with /v2")
+        assert memory.scoped(project="hobby-api").list() == []
+
+
+def test_a_query_of_any_length_is_answered(team, monkeypatch):
+    monkeypatch.setattr(wire, "BODY_LIMIT", 20_000)
+    ana = team.member("ana")
+    record = ana.add("We deploy on Thursdays")
+    assert ana.search("log line\n" * 5000 + "When do we deploy?", threshold=0)[0].record.id == record.id
+
+
+def test_a_link_that_would_reveal_a_personal_record_says_what_it_became(team):
+    ana = team.member("ana")
+    shared, reason = ana.add("We deploy on Thursdays", scope="shared"), ana.add("I am off on Fridays")
+    with pytest.warns(MemlakeWarning, match="relates to"):
+        assert ana.link(shared.id, "because", reason.id).links == ()
 
 
 def test_after_one_timeout_prompts_stop_waiting_for_a_silent_server(monkeypatch):

@@ -55,15 +55,15 @@ def create(holder: str, projects: tuple[str, ...], all_projects: bool, role: str
     """Make a token and print it. It cannot be shown again."""
     if bool(projects) == all_projects:
         raise click.UsageError("Give either --project or --all-projects.")
-    names = tuple(checked_name(name, "project") for name in dict.fromkeys(projects))
+    names = tuple(dict.fromkeys(checked_name(name.strip(), "project") for name in projects))
     secret, grant = current_memory().service.tokens.create(
-        checked_name(holder, "user"), Role(role), names or None
+        checked_name(holder.strip(), "user"), Role(role), names or None
     )
     if as_json:
         print_json(plain(grant) | {"token": secret})
     else:
         say(secret)
-    note(f"Made token {grant.id} for {holder}. Keep it now: only its hash is stored.")
+    note(f"Made token {grant.id} for {grant.user}. Keep it now: only its hash is stored.")
 
 
 @token.command("list", params=[_DB])

@@ -91,7 +91,10 @@ def _project(identity: Identity, name: str) -> ProjectRef:
         return identity.home
     checked_name(name, "project")
     if identity.projects is not None and name not in identity.projects:
-        raise AccessError(f"Your token is not for the project {name!r}.")
+        allowed = ", ".join(map(repr, identity.projects))
+        raise AccessError(
+            f"Your token is not for the project {name!r}, but for {allowed}. Choose with --project."
+        )
     return ProjectRef(name=name)
 
 

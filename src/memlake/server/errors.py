@@ -32,6 +32,7 @@ _REFUSALS: dict[int, type[Exception]] = {
     429: errors.StoreBusyError,
     503: errors.StoreBusyError,
 }
+_NO_ROUTE = "The server has no such route. Check its URL, and that it runs your version of memlake."
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ class Failure:
 def error_response(error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         sort = _REFUSALS.get(error.status_code, errors.InputError)
-        return _response(error.status_code, sort, error.detail, error.headers)
+        detail = _NO_ROUTE if error.status_code == 404 else error.detail
+        return _response(error.status_code, sort, detail, error.headers)
     if isinstance(error, RequestValidationError):
         return _response(400, errors.InputError, _first_fault(error))
     if isinstance(error, errors.MemlakeError):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from memlake.errors import InputError
+from memlake.errors import InputError, MemlakeWarning
 from memlake.records import (
     Actor,
     Caller,
@@ -165,7 +166,15 @@ class Records:
         actor, link = self._core.actor(caller), Link(type, target)
         with self._core.writer.operation(actor, "unlink" if remove else "link") as op:
             record = _undeleted(op.tx.records.get(actor, id))
-            return unlink(op, record, link) if remove else op.link(record, link)
+            linked = unlink(op, record, link) if remove else op.link(record, link)
+        if not remove and link not in linked.links:
+            warnings.warn(
+                f"A shared memory links only to shared ones, so {target} now relates to {id} instead, "
+                "which only you see.",
+                MemlakeWarning,
+                stacklevel=2,
+            )
+        return linked
 
     @route("GET", "/operations", Role.READ)
     def operations(self, caller: Caller, *, limit: int = 20) -> list[Operation]:
@@ -254,5 +263,5 @@ def _revival(record: Record, pinned: bool) -> dict[str, Status]:
 
 def _check_counts(**counts: int) -> None:
     for name, count in counts.items():
-        if not isinstance(count, int) or not 0 <= count < 2**63:
+        if type(count) is not int or not 0 <= count < 2**63:
             raise InputError(f"The {name} must be a whole number, 0 or more, not {count!r}.")

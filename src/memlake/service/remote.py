@@ -21,6 +21,7 @@ from memlake.files import errors as file_errors
 from memlake.forks import PerProcess
 from memlake.records import DEFAULT_USER, Caller, Written
 from memlake.service import Service, routes, wire
+from memlake.service.namesakes import Namesakes
 
 _CONNECT_SECONDS = 5
 _ANSWER_SECONDS = 600  # a reindex or a large import batch embeds on the server
@@ -44,6 +45,7 @@ class RemoteService(Service):
                 f"{self._address} needs a token. Set MEMLAKE_TOKEN, or run `memlake init --server`."
             )
         self._down_until = 0.0
+        self._namesakes = Namesakes(config.state, f"{self._address} {token}")
         connect = partial(
             httpx2.Client,
             base_url=self._address + routes.API,
@@ -68,12 +70,14 @@ class RemoteService(Service):
             )
         arguments = inspect.signature(method).bind(None, *positional, **keywords).arguments
         _, caller = arguments.pop("self"), arguments.pop("caller")
+        self._namesakes.check(caller.project)
         request = wire.encode(method, route, arguments)
         response = self._send(route, request, _headers(caller))
         for message in response.headers.get_list(routes.WARNING_HEADER, split_commas=True):
             warnings.warn(unquote(message), MemlakeWarning, stacklevel=2)
         if not response.is_success:
             raise self._error_in(response)
+        self._namesakes.claim(caller.project)
         try:
             return _with_redactions(wire.decode(method, response.content), request.redactions)
         except ValueError as error:
@@ -110,9 +114,8 @@ class RemoteService(Service):
             if isinstance(sort, type) and issubclass(sort, MemlakeError):
                 return sort(problem["message"])
             return MemlakeError(problem["message"])
-        sort = (
-            StoreBusyError if response.is_server_error else StoreError
-        )  # from a proxy, or no memlake at all
+        # The answer is a proxy's, or there is no memlake at this address.
+        sort = StoreBusyError if response.is_server_error else StoreError
         return sort(f"{self._address} answered {response.status_code} {response.reason_phrase}.")
 
 

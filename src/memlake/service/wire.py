@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable
 from datetime import datetime
 from functools import cache
@@ -30,6 +31,9 @@ _NAMES = frozenset(
         "new_path",
     )
 )
+# A query is never refused. Search reads only its start and its end, and far less of each than this.
+_QUERIES, _QUERY_END = ("query", "prompt", "subject"), 4000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _VERBATIM_PATH = "/purge"  # the server can erase a secret only if it is told the secret
 
 
@@ -49,8 +53,11 @@ def encode(method: Callable[..., Any], route: Route, arguments: dict[str, Any]) 
     )
     if route.method in ("GET", "DELETE"):
         return Request(path, {name: value for name, value in values.items() if value is not None}, None, ())
-    body = _body(values)
     found: list[str] = []
+    for name in _QUERIES:
+        if isinstance(query := values.get(name), str) and len(query) > 2 * _QUERY_END:
+            values[name] = _ends(_redacted(query, found))  # in this order, lest a secret be cut in two
+    body = _body(values)  # refuses what is too large before the time is spent to redact it
     if route.path != _VERBATIM_PATH:
         body = _body(_redacted(values, found))
     return Request(path, {}, body, tuple(dict.fromkeys(found)))
@@ -72,12 +79,17 @@ def _segment(id: str) -> str:
     return quote(id)
 
 
+def _ends(query: str) -> str:
+    query = query.strip()
+    return query if len(query) <= 2 * _QUERY_END else f"{query[:_QUERY_END]}\n{query[-_QUERY_END:]}"
+
+
 def _body(values: dict[str, Any]) -> bytes:
     try:
         text = json.dumps(values, ensure_ascii=False, separators=(",", ":"), default=_moment)
     except TypeError as error:
         raise InputError(f"A value cannot be sent to the server: {error}") from error
-    body = text.encode(errors="replace")
+    body = _SURROGATE.sub("\ufffd", text).encode()
     if len(body) > BODY_LIMIT:
         raise InputError(
             f"A request to the server may have at most {BODY_LIMIT >> 20} MiB. Send it in parts."

@@ -72,6 +72,93 @@ def test_only_what_is_wholly_outdated_is_changed(old, new, expected):
     assert between(old, new) == expected
 
 
+def pairs(lines):
+    return [line.strip().split(" | ") for line in lines.strip().splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    pairs("""
+        The port is 3000 | Is the port 4000?
+        端口是 3000 | 端口是 4000 吗
+        The port is 3000 | If the port is 4000
+        The port is 3000 | The port is 4000 for now
+        I have 3 meetings today | I have 5 meetings today
+        The database is MySQL | We want to switch to PostgreSQL
+        We use npm | We'll switch to pnpm
+        We use Redis | We should stop using Redis
+        前端用 Vue | 前端要改用 React
+        We run 2 replicas | We need 3 replicas
+        I use Jira | I don't want to use Jira
+        You can use Docker | You don't have to use Docker
+        We use Docker | Docker is not running
+        I drink coffee | I didn't drink coffee
+        我喝咖啡 | 我没喝咖啡
+        I like tea with milk | I no longer like milk
+        I like running in the rain | I no longer like the rain
+        I paid $40 for lunch | I paid $15 for lunch
+        We hosted 40 guests | We hosted 60 guests
+        我跑了 5 公里 | 我跑了 10 公里
+        Retry on 502 | Retry on 503
+        遇到 502 重试 | 遇到 503 重试
+        The timeout is 30 seconds | The database timeout is 5 seconds
+        We upgraded to 5.4 | Upgraded to 3.12
+        I need English | I need Japanese
+        I'm always here for you | I never want to go through this again
+        My manager is Priya | My manager is Indian
+        My manager is Priya | My manager is in Boston
+        My manager is Priya | My manager uses Figma
+        The bucket is acme-assets | The bucket is now versioned
+        The app is deployed on Fly | The app is now deployed by Ana
+        Ana owns a dog | Bob now owns a dog
+        Meeting with Sam on Monday | Meeting with Sam on Friday
+        CI runs on Python 3.11 | CI runs on Python 3.12
+        The bug happens on MySQL | The bug happens on PostgreSQL
+    """),
+)
+def test_what_may_still_hold_is_not_retired(old, new):
+    assert between(old, new) not in RETIRING
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    pairs("""
+        We use Redis for caching | We got rid of Redis
+        We use Jest for tests | Jest is gone, we use Vitest
+        The database is MySQL | MySQL has been replaced with Postgres
+        The launch is on March 3 | The launch slipped to April 9
+        The Pro plan costs $20 | The Pro plan went up to $25
+        The retry count is 3 | retry count: 3 -> 5
+        Alice owns billing | Bob took over billing from Alice
+        Alice is the tech lead | Bob is the new tech lead
+        My email is ana@old.com | My new email is ana@new.com
+        I work at Acme | I started a new job at Globex
+        I live in Berlin | I used to live in Berlin
+        We use npm | Change of plan: we use yarn
+        前端用 Vue | 我们不用 Vue 了
+        服务端口是 8080 | 说错了，服务端口是 9090
+        我在字节工作 | 我跳槽去了腾讯
+        我每天喝咖啡 | 我戒咖啡了
+    """),
+)
+def test_a_change_told_as_news_is_noticed(old, new):
+    assert between(old, new) not in (Relation.NONE, Relation.REPEAT)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    pairs("""
+        We use Redis | The Redis upgrade was delayed
+        I work at Acme | My brother left Acme
+        We use Redis for sessions | We no longer use Redis for rate limiting
+        Staging uses port 80 | Production went back to port 443
+        我在字节工作 | 小王从字节离职了
+    """),
+)
+def test_news_of_something_else_raises_no_doubt(old, new):
+    assert between(old, new) == Relation.NONE
+
+
 @pytest.mark.parametrize(
     "spellings",
     [

@@ -32,7 +32,8 @@ def refile(tx: Transaction, record: Record) -> None:
 
 def candidates(tx: Transaction, actor: Actor, record: Record) -> list[Record]:
     """The active facts, of any scope, that have most in common with this one."""
-    found = tx.topics.sharing(actor, _topics(record.text), _CANDIDATES)
+    implied = {_hash(anchor): 1 for anchor in _anchors(compare.implied(record.text))}
+    found = tx.topics.sharing(actor, implied | _topics(record.text), _CANDIDATES)
     return [other for other in found if other.id != record.id]
 
 

@@ -4,7 +4,8 @@ Similarity cannot do it: "port 8080" is nearer to "port 9090" than to its own pa
 """
 
 from memlake.write.compare.difference import Relation
+from memlake.write.compare.news import implied
 from memlake.write.compare.relation import relation, resembles
 from memlake.write.compare.statement import Statement, parse
 
-__all__ = ["Relation", "Statement", "parse", "relation", "resembles"]
+__all__ = ["Relation", "Statement", "implied", "parse", "relation", "resembles"]

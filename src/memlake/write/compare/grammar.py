@@ -38,15 +38,16 @@ class Trait(Enum):
     SERIAL = auto()  # a number after it is a name: "bug 12"
     SCOPE = auto()  # one of several parts, each with its own settings: "staging"
     ORDER = auto()  # makes word order matter: "before"
+    PASSING = auto()  # limits it to one occasion: "today"
 
 
 ROLES = {
     Role.FILLER: """
-        the, a, an, we, our, us, you, please, that, this, it, its, 's, 've, 'll, do, doe, remember,
+        the, a, an, we, our, us, you, please, that, this, it, its, 's, 've, do, doe, remember,
         note that, just, really, very, here, been, being, 我们, 咱们, 的, 这个, 请, 记住, 一下, 吧, 啊,
         呢, 很, 都, 就, 把, 将, 被, 来, 进行""",
     Role.MODAL: """
-        always, should, must, can, may, will, shall, ought to, have to, has to, need to, all, still,
+        always, should, must, can, may, will|'ll, shall, ought to, have to, has to, need to, all, still,
         usually, currently, allow|allowed, permit|permitted, enable|enabled|turn on|turned on,
         ok|okay|fine, directly, decided to, decided, agreed to, going to, any, at all, again, back,
         exactly, about, around, up to, 总是, 始终, 一律, 统一, 必须, 应该, 应, 要, 可以, 能, 允许, 已经,
@@ -63,7 +64,7 @@ ROLES = {
     Role.PLACE: "in, on, at, by, 按|按照, as, under, 在, 里, 于",
     Role.TO: "to|into|onto, 到|至|往",
     Role.FROM: "from, 从|由",
-    Role.FOR: "for, of, per, when, if, during, 用于|用来, 对于, 如果",
+    Role.FOR: "for, of, per, when, if, during, 用于|用来, 对于, 如果, 遇到",
     Role.NOT: """
         not|n't|no|cannot|never, without, avoid, forbid|forbidden|prohibited|banned|disallowed, skip,
         disable|disabled|off|turn off|turned off, 不|没|没有|未|别|勿,
@@ -74,7 +75,8 @@ ROLES = {
         停用|停止|弃用|废弃|放弃|取消|去掉|移除|下线""",
     Role.NOW: """
         now|nowadays|these days, from now on|going forward|as of today, anymore|any more|any longer,
-        instead, actually, correction, 现在|如今, 现已, 以后|今后|从现在起|从今天起, 更正, 其实""",
+        instead, actually, correction|change of plan|scratch that|i meant|i changed my mind,
+        from here on, 现在|如今, 现已, 以后|今后|从现在起|从今天起, 更正|说错了|改主意了, 其实""",
     Role.SWITCH: """
         switched|switching|switch to, changed|changing|change to, moved|moving|relocated,
         migrated|migrating, upgraded|downgraded|bumped|updated, raised|increased|extended,
@@ -105,7 +107,7 @@ TRAITS = {
         integrate|集成|接入, tested, against, work with, come in, need port, translated, allergic|过敏,
         interested, ignore|ignored|忽略, exclude|排除, block|blocked, work on, member, can use, may use,
         可以用|可以使用, export|导出, import|导入, handle|处理, return|返回, installed|安装了, closed,
-        open""",
+        open, forward|转发, visit, watch, study, teach, reserve, buy|买, owe|欠""",
     Trait.OWNER: """
         own|owned|responsible|in charge|负责|归, lead|led|带领|主导, maintain|maintained|维护,
         manage|管理|管, on call|on-call|值班, approve|审批""",
@@ -145,6 +147,9 @@ TRAITS = {
         free|免费, paid|付费, replica|从库, 主库, unit|单元, integration, e2e, read|读, write|写,
         weekend|周末, weekday|工作日, guest, trial, enterprise|企业""",
     Trait.ORDER: "before|prior to|之前|前, after|之后|后, than|比, then|再|然后, until, 先",
+    Trait.PASSING: """
+        today|今天, tonight|今晚, tomorrow|明天, this week|本周|这周, next week|下周, this time|这次,
+        for now|temporarily|暂时|临时, sometimes|occasionally|有时|偶尔""",
 }
 
 # Whole words that would otherwise be taken apart for the grammar inside them, and two spellings of a word.
@@ -153,11 +158,21 @@ PLAIN = """
     documentation|docs|文档, cache|caching|cached|缓存, log|logging|日志, expire|expiry|expiration|过期,
     lifetime|有效期, has|have|有, environment|env|环境, application|app|应用, every|each|每, only|只|仅,
     commit|提交, push|推送, valid|有效, project|项目|本项目, repository|repo|仓库, team|团队, news,
+    answer|回答|回复,
     费用, 作用, 调用, 通用, 引用, 用例, 信用, 可用, 复用, 占用, 不同, 不错, 在线, 内存, 库存, 行为,
     作为, 认为, 是否, 主从, 到期, 收到, 签到, 路由, 理由, 请求, 申请, 邀请, 功能, 性能, 智能, 响应,
     供应, 重要, 主要, 摘要, 特别, 区别, 识别, 类别, 别名, 未来, 来源, 合并, 修改, 改动, 改进, 改造,
     换行, 交换, 转换, 现金, 发现, 实现, 选项, 跑步, 放假, 目的, 公里, 参与, 及时, 还款, 了解, 成都,
     首都, 阿里, 后台, 前台"""
+
+# Verbs that say what is wanted, where the others of their role say what is.
+WISHES = "want, need, require, 希望, 需要, 要求"
+# To deny these is not to deny the verb after them: "you don't have to use Docker".
+WEAK_MODALS = "always, usually, all, have to, has to, need to, 总是, 一定, 所有, 全部"
+# Before a word of change, these make it a plan: "we should switch to pnpm".
+INTENTS = """
+    want, need, need to, have to, has to, ought to, should, must, may, will, going to, 要, 应该, 希望,
+    需要"""
 
 # Names that would be grammar in lower case.
 CAPITALS = "A, US, IT"

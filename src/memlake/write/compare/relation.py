@@ -6,6 +6,7 @@ difference that cannot hold both ways. Anything less is at most a conflict, for 
 
 from __future__ import annotations
 
+from memlake.write.compare.caution import may_both_hold
 from memlake.write.compare.difference import (
     Difference,
     Relation,
@@ -18,6 +19,7 @@ from memlake.write.compare.difference import (
     size,
 )
 from memlake.write.compare.grammar import Role, Trait
+from memlake.write.compare.news import is_news_of
 from memlake.write.compare.statement import CHOSEN, Slot, Statement, Word
 from memlake.write.compare.substitution import substitution
 
@@ -37,18 +39,14 @@ def relation(old: Statement, new: Statement) -> Relation:
         found = _rejection(difference, given_up)
     else:
         found = _or_announced(substitution(difference), difference)
-    is_change = found in (Relation.CHANGE, Relation.IMPLIED_CHANGE)
-    return Relation.CONFLICT if is_change and _says_more(old, new) else found
+    if found in (Relation.CHANGE, Relation.IMPLIED_CHANGE):
+        return Relation.CONFLICT if may_both_hold(old, new) else found
+    return doubt(found is Relation.CONFLICT or is_news_of(old, new))
 
 
 def resembles(one: Statement, other: Statement) -> bool:
     """Whether they are about much the same, whatever they say of it."""
     return overlap(one.words, other.words)
-
-
-def _says_more(old: Statement, new: Statement) -> bool:
-    """Whether the old one adds to a list, or forbids something at length, and that would be lost with it."""
-    return Role.ALSO in old.roles - new.roles or size(old.rejected - new.forms - new.rejected) > 1
 
 
 def _or_announced(found: Relation, difference: Difference) -> Relation:

@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from memlake.write.compare import families, quantities
+from memlake.write.compare import families, grammar, quantities
 from memlake.write.compare.grammar import Role, Trait
-from memlake.write.compare.tokens import Token, senses, tokens
+from memlake.write.compare.tokens import Token, forms_of, senses, tokens
 
 # Past this many characters a text is a document, not a statement, and only its exact repeat is known.
 LONGEST = 600
@@ -20,9 +20,14 @@ _VERBS = (Role.BE, Role.USE, Role.SWITCH)
 _VERB_TRAITS = (Trait.MANY, Trait.OWNER, Trait.SOLE)
 _MEASURES = quantities.FAMILIES | families.CALENDAR.keys()
 _OURSELVES = frozenset({"project", "repositori", "codebas", "team"})
-_IRREGULAR_PAST = frozenset(
-    {"ran", "went", "took", "made", "wrote", "met", "bought", "spent", "got", "found"}
+_PAST_TENSE = re.compile(
+    "[a-z]+[^e]ed|ate|began|bought|broke|brought|built|came|caught|chose|drank|drew|drove|fell|felt|flew"
+    "|found|gave|got|grew|heard|held|left|lost|made|met|paid|ran|rode|said|sang|sat|saw|slept|sold|spent"
+    "|spoke|swam|taught|threw|told|took|went|woke|won|wore|wrote"
 )
+_QUESTION = re.compile(r"[?？]|[吗呢][。！]?$|^(?:is|are|does|should|shall|can|could) ", re.IGNORECASE)
+_SUPPOSED = re.compile(r"^(?:if|when|unless|suppose) [^,]*$|^(?:如果|假如|要是)[^,，]*$", re.IGNORECASE)
+_NOT_DONE = re.compile(r"\b(?:did|was|were|have|has)(?: not|n't)\b|没(?!有)|未", re.IGNORECASE)
 
 
 class Slot(Enum):
@@ -50,6 +55,7 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True)
 class Statement:
+    text: str
     fingerprint: str  # equal for two texts only if they say the same
     words: tuple[Word, ...] = ()  # what it asserts or, if `negated`, denies
     rejected: frozenset[str] = frozenset()  # what it turns down along the way
@@ -58,6 +64,10 @@ class Statement:
     compound: bool = False  # says several things
     is_definite: bool = False  # says who or what is *the* something, of which there is then one
     past: bool = False  # reports what happened, which nothing later can make untrue
+    is_plan: bool = False  # of a change that has yet to be made
+    verbs: frozenset[str] = frozenset()  # those that only introduce a choice
+    modals: frozenset[str] = frozenset()
+    prepositions: frozenset[str] = frozenset()
 
     @cached_property
     def forms(self) -> frozenset[str]:
@@ -79,6 +89,16 @@ class Statement:
         return tuple(senses().get(form, form) for form in forms)
 
     @property
+    def is_question(self) -> bool:
+        return bool(_QUESTION.search(self.text))
+
+    @property
+    def is_unsettled(self) -> bool:
+        """Whether it asks, supposes or plans, or says only what was not done once."""
+        is_lapse = self.negated and not self.announces_change and _NOT_DONE.search(self.text)
+        return self.is_plan or self.is_question or bool(is_lapse or _SUPPOSED.search(self.text))
+
+    @property
     def announces_change(self) -> bool:
         return bool(self.roles & {Role.NOW, Role.SWITCH, Role.STOP})
 
@@ -86,7 +106,7 @@ class Statement:
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Statement:
     if len(text) > LONGEST:
-        return Statement(" ".join(text.split()))
+        return Statement(text, " ".join(text.split()))
     kept = _significant(tokens(text))
     clauses = _clauses(kept)
     roles = frozenset(token.role for clause in clauses for token in clause)
@@ -99,6 +119,7 @@ def parse(text: str) -> Statement:
     if asserted:
         rejected |= {token.form for clause in denied for token in clause if token.role is Role.WORD}
     return Statement(
+        text=text,
         fingerprint=_fingerprint(kept) or text,
         words=tuple(word for word in words if word.slot is not Slot.REJECTED),
         rejected=frozenset(rejected),
@@ -107,7 +128,15 @@ def parse(text: str) -> Statement:
         is_definite=" is the " in text or " is our " in text,
         compound=Role.AND in roles or len(asserted or denied) > 1,
         past=not roles & {Role.SWITCH, Role.STOP, Role.NOW, Role.NOT} and _is_past(kept),
+        is_plan=_is_plan(kept),
+        verbs=_forms_in(kept, Role.USE),
+        modals=_forms_in(kept, Role.MODAL),
+        prepositions=_forms_in(kept, Role.PLACE),
     )
+
+
+def _forms_in(kept: list[Token], role: Role) -> frozenset[str]:
+    return frozenset(token.form for token in kept if token.role is role)
 
 
 def _significant(every: list[Token]) -> list[Token]:
@@ -147,15 +176,28 @@ def _is_negated(clause: list[Token]) -> bool:
 
 
 def _is_past(kept: list[Token]) -> bool:
-    for token in kept:
+    for place, token in enumerate(kept):
         if token.role is Role.PAST:
             return True
         if token.role in _VERBS:
-            return False
-        if token.spelling in _IRREGULAR_PAST or re.fullmatch("[a-z]+[^e]ed", token.spelling):
+            return token.role is Role.USE and _counts_a_deed(token, kept[place + 1 :])
+        follows_user = place > 0 and kept[place - 1].form == "user"  # "I paid", but not "paid plans"
+        if _PAST_TENSE.fullmatch(token.written if follows_user else token.spelling):
             # With another verb it is an adjective: "shared components live in ui/".
             return not any(each.role in _VERBS or each.trait in _VERB_TRAITS for each in kept)
     return False
+
+
+def _counts_a_deed(verb: Token, rest: list[Token]) -> bool:
+    """ "We hosted 40 guests" and "跑了 5 公里" are over, but "we chose MySQL" and "用了 MySQL" still hold."""
+    is_marked = bool(rest) and rest[0].role is Role.PAST
+    is_amount = any(token.family in quantities.FAMILIES for token in rest[is_marked:][:1])
+    return is_amount and (is_marked or bool(_PAST_TENSE.fullmatch(verb.written)))
+
+
+def _is_plan(kept: list[Token]) -> bool:
+    change = next((place for place, token in enumerate(kept) if token.role in (Role.SWITCH, Role.STOP)), 0)
+    return any(token.form in forms_of(grammar.INTENTS) for token in kept[:change])
 
 
 def _words(clause: list[Token]) -> list[Word]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from memlake.write.compare import families, quantities
 from memlake.write.compare.difference import (
     Difference,
@@ -22,6 +24,8 @@ _TIMES = frozenset({"weekday", "clock", "date"})
 _SINGLE = (quantities.FAMILIES | families.EXCLUSIVE.keys() | {"region"}) - _TIMES
 _LONGEST_VALUE = 3  # words
 _SHORTEST_FRAME = 2  # shared words, below which it is chance that an unlisted word stands in another's place
+_INDEFINITE = re.compile(r"\b(?:an?|some|several|two|three|\d+) ")  # two people can each own a dog
+_NATIONALITY = re.compile(r" is (?:now )?[A-Z][a-z]+(?:an|ese|ish|ch)\b")  # written like a name
 
 
 def substitution(difference: Difference) -> Relation:
@@ -71,11 +75,12 @@ def _clash(difference: Difference, clashing: set[str]) -> Relation:
         return Relation.NONE
     if meanings(rest.gone + rest.come) or (rest.gone and rest.come):
         return _clash_in_other_words(rest, clashing)
-    if len(values) != len(come) - len(rest.come):
+    is_amount = clashing <= quantities.FAMILIES  # "the timeout" may or may not be "the database timeout"
+    if len(values) != len(come) - len(rest.come) or (is_amount and rest.gone + rest.come):
         return Relation.CONFLICT
     has_subject = bool(rest.shared + rest.gone)
     if new.announces_change:
-        is_sure = has_subject or Role.SWITCH in new.roles or clashing <= _SINGLE
+        is_sure = has_subject or (not is_amount and (Role.SWITCH in new.roles or clashing <= _SINGLE))
     else:
         is_sure = len(values) == 1 and has_subject and _is_single(old, values[0])
     return Relation.CHANGE if is_sure else Relation.CONFLICT
@@ -98,7 +103,10 @@ def _clash_in_other_words(rest: Difference, clashing: set[str]) -> Relation:
 def _is_single(old: Statement, value: Word) -> bool:
     """Whether the subject can have only one such value at a time."""
     if value.family in _TIMES:  # "the stand-up is on Monday", but not "I have a meeting on Monday"
-        return has(old.words, Trait.SCHEDULE, Trait.SETTING) and not old.forms & {"has", "there"}
+        is_one_of_many = old.forms & {"has", "there"} or ("meet" in old.forms and Role.BE not in old.roles)
+        return has(old.words, Trait.SCHEDULE, Trait.SETTING) and not is_one_of_many
+    if value.family == quantities.NUMBER and value.slot in (Slot.PLACE, Slot.PURPOSE):
+        return has(old.words, Trait.SETTING) and "retri" not in old.forms  # "retry on 502" names a case
     if value.family in quantities.FAMILIES:
         return True
     if value.slot is Slot.IS and has(old.words, Trait.SETTING, Trait.SORT):
@@ -127,7 +135,8 @@ def _swap(difference: Difference) -> Relation:
         and _is_owner(old, gone)
         and _is_owner(new, come)
     ):
-        return Relation.CHANGE if new.announces_change and has(new.words, Trait.OWNER) else Relation.CONFLICT
+        is_sure = new.announces_change and has(new.words, Trait.OWNER) and not _INDEFINITE.search(old.text)
+        return Relation.CHANGE if is_sure else Relation.CONFLICT
     if slots(gone + come) == {Slot.SUBJECT} and slots(difference.shared) == {Slot.IS}:
         return doubt(
             old.is_definite and has(difference.shared, Trait.SETTING, Trait.SORT)
@@ -147,10 +156,10 @@ def _swapped_choice(difference: Difference) -> Relation:
     is_setting = slots(gone) == {Slot.IS} and has(shared, Trait.SETTING, Trait.OWNER)
     is_home = slots(gone) == {Slot.HOME}
     are_names = all(word.named for word in swapped)
-    if not families_of(swapped):
-        if is_setting and are_names:
-            return Relation.CHANGE
-        if new.announces_change and (is_setting or (is_home and has(shared, Trait.SOLE))):
+    is_like_for_like = are_names and slots(gone) == slots(come) and old.prepositions == new.prepositions
+    if is_like_for_like and not families_of(swapped) and not _NATIONALITY.search(f"{old.text}\n{new.text}"):
+        is_moved = new.announces_change and is_home and has(shared, Trait.SOLE)
+        if is_setting or is_moved:
             return Relation.CHANGE
     if is_setting or is_home or Role.SWITCH in new.roles:
         return Relation.CONFLICT

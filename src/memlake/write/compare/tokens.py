@@ -20,6 +20,7 @@ class Token(NamedTuple):
     family: str | None = None
     spelling: str = ""  # as written, if it is not listed
     named: bool = False  # written like a name or an identifier
+    written: str = ""  # in lower case
 
 
 _PIECE = (
@@ -40,9 +41,11 @@ _SHAPES = (
 # Turns of phrase whose small words mean something else than they usually do.
 _REWRITES = (
     (r"\b((?:prefer|like|favou?r|pick|cho+se)\w* [^,.;]{1,60}?) over ", r"\1 rather than "),
+    (r"\b(?:has been|have been|was|were) (?:replaced|swapped) (?:with|for) ", "replaced by "),
     (r"\b(?:replaced|swapped) ([^,.;]{1,60}?) (?:with|for) ", r"switched from \1 to "),
     (r"\b((?:removed|dropped) [^,.;]{1,60}?) from ", r"\1 in "),
     (r"\b(?:can't|won't)", "can not"),
+    (r"不(?![再了错同超少低高得过])([^,。;不]{1,20})了(?=$|[,。;!])", r"不再\1"),
     (r"\b(?:on|by) default\b", "default"),
     (r"^(?:update|note|fyi|reminder|decision): |\*\*(?=\w)|(?<=\w)\*\*", ""),
 )
@@ -57,7 +60,7 @@ def tokens(text: str) -> list[Token]:
     found, place = [], 0
     while place < len(pieces):
         token, length = _listed(pieces, place) or (_unlisted(matches[place]), 1)
-        found.append(token)
+        found.append(token._replace(written=" ".join(pieces[place : place + length]).lower()))
         place += length
     return found
 
@@ -67,6 +70,12 @@ def senses() -> dict[str, str]:
     """For a word's form, the form of the first of its near synonyms."""
     groups = [[tokens(word)[0].form for word in group] for group in _entries(grammar.SENSES)]
     return {form: group[0] for group in groups for form in group}
+
+
+@cache
+def forms_of(listed: str) -> frozenset[str]:
+    """The forms of the words in a list of `grammar`."""
+    return frozenset(tokens(word)[0].form for entry in _entries(listed) for word in entry)
 
 
 def _listed(pieces: list[str], place: int) -> tuple[Token, int] | None:

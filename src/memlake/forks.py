@@ -1,4 +1,4 @@
-"""Keeping connections from crossing a fork, as under gunicorn, Celery or multiprocessing."""
+"""Keeping connections and threads from crossing a fork, as under gunicorn, Celery or multiprocessing."""
 
 from __future__ import annotations
 
@@ -7,6 +7,11 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+
+
+def before_fork(action: Callable[[], object]) -> None:
+    if hasattr(os, "register_at_fork"):  # Windows does not fork.
+        os.register_at_fork(before=action)
 
 
 class PerProcess(Generic[T]):

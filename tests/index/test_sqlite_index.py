@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from memlake.errors import StoreError
 from memlake.records import Actor, Filter, Kind, Record, Scope, Status, new_id, now
 from memlake.store import open_store
-from memlake.store.sqlite import keywords, vectors
+from memlake.store.sqlite import keywords, scan, vectors
 from memlake.store.sqlite.index_schema import read_totals
 from memlake.store.sqlite.ranking import best_first
 
@@ -26,6 +26,7 @@ WIDTH = 101
 @pytest.fixture(autouse=True)
 def small_scale(monkeypatch):
     monkeypatch.setattr(vectors, "BLOCK_SIZE", 8)
+    monkeypatch.setattr(scan, "_BLOCKS_A_THREAD", 2)
     monkeypatch.setattr(keywords, "_KEPT_FROM", 1)
     monkeypatch.setattr(keywords, "_CATCH_UP", 5)
 
@@ -89,9 +90,11 @@ WORDS = st.lists(st.sampled_from(["tea", "team", "c++", "咖啡", "user_id"]), m
 STEPS = st.tuples(st.sampled_from(["add"] * 5 + ["remove", "roll back"]), st.sampled_from([ANA, BO]), WORDS)
 
 
-@settings(max_examples=25)
+@pytest.mark.parametrize("kept_from", [1, 1000], ids=["long lists", "short lists"])
+@settings(max_examples=15)
 @given(st.lists(STEPS, min_size=20, max_size=50))
-def test_a_long_lived_process_follows_any_changes(tmp_path_factory, steps):
+def test_a_long_lived_process_follows_any_changes(tmp_path_factory, monkeypatch, kept_from, steps):
+    monkeypatch.setattr(keywords, "_KEPT_FROM", kept_from)
     path = str(tmp_path_factory.mktemp("store") / "memory.db")
     with closing(open_store(path)) as reader, closing(open_store(path)) as writer:
         known = {}

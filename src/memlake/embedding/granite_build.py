@@ -100,7 +100,9 @@ class _Encoder:
     def _linear(self, state: str, name: str) -> str:
         graph = self._graph
         weight = from_bfloat16(self._weights[f"{name}.weight"]).T
-        steps = np.abs(weight).max(axis=0) / _LEVELS
+        # Without the VNNI instructions, x86 adds the products of two neighbouring weights in 16 bits. With
+        # their sum in range too that cannot overflow, and the runtime's slower, wider kernel is not needed.
+        steps = np.abs(np.concatenate([weight, weight[::2] + weight[1::2]])).max(axis=0) / _LEVELS
         levels, peak = self._quantize(state)
         product = graph.fused(
             "MatMulIntegerToFloat",

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memlake.embedding.protocol import Vectors
+from memlake.threads import cores, side_by_side
 
 # The runtime reports its use to its maker unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -18,22 +19,23 @@ import onnxruntime
 
 # Throughput levels off at a few hundred tokens a batch, while memory keeps growing.
 _BATCH_TOKENS = 256
-# Bulk work runs in the background of someone's editor, so it leaves a large machine's other cores alone.
-_MAX_THREADS = 4
 _FATAL_ONLY = 4
 # The fused kernel takes four times as long as the two that it replaces, and a fifth of the whole run.
 _SLOWER_FUSIONS = ["SkipLayerNormFusion"]
 
 
-def open_session(graph: Path | bytes) -> Any:
-    """A session with no threads of its own. Batches run side by side instead, which scales better."""
+def open_session(graph: Path | bytes, *, threads: int = 1, may_overflow: bool = True) -> Any:
+    """More `threads` answer one call sooner. For many calls, running them side by side scales better.
+
+    Unless a graph was made not to, its 8-bit products overflow on x86 without the VNNI instructions.
+    """
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = min(threads, cores())
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # between calls
     options.enable_mem_pattern = False  # It would keep a plan for every shape of input.
     options.log_severity_level = _FATAL_ONLY  # Errors are raised as well, and reported in one line.
-    # Without this, 8-bit products overflow on x86 processors that lack the VNNI instructions.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    options.add_session_config_entry("session.x64quantprecision", str(int(may_overflow)))
     return onnxruntime.InferenceSession(
         graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSIONS
     )
@@ -45,12 +47,7 @@ def run_batched(run: Callable[[NDArray[np.int64]], Vectors], sequences: Sequence
     inputs = [np.array([sequences[row] for row in batch], dtype=np.int64) for batch in batches]
     if len(inputs) == 1:
         return run(inputs[0])
-
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
-        vectors = np.concatenate(list(pool.map(run, inputs)))
-    return vectors[np.argsort(np.concatenate(batches))]
+    return np.concatenate(side_by_side(run, inputs))[np.argsort(np.concatenate(batches))]
 
 
 def _batches(sequences: Sequence[Sequence[int]]) -> Iterator[list[int]]:

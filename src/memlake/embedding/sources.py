@@ -14,7 +14,7 @@ from memlake.embedding.protocol import Vectors
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 
 # Raise this when the prepared files change, so that each version of memlake finds its own.
-_GRANITE_LAYOUT = 1
+_GRANITE_LAYOUT = 2
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 # Weights are told apart by samples, since hashing a whole model would take longer than a search.
 _SAMPLES, _SAMPLE_BYTES = 16, 4096

@@ -21,11 +21,12 @@ from memlake.store.sqlite.ranking import Entries, Keys, best_first, best_qualify
 
 _PASSAGES = Entries("p.id", "r.id", ("passages p", "records r"), "r.seq = p.record")
 _K1, _B = 1.2, 0.75  # BM25's customary constants, and FTS5's
-# A shorter list is read in well under a millisecond, and reading it afresh keeps small stores' counts exact.
+# A shorter list is kept only until the store changes: reading it afresh keeps small stores' counts exact.
 _KEPT_FROM = 2_000
 _KEPT_IN_ALL = 5_000_000  # postings, at 12 bytes each
 # A kept list is brought up to date from the newer passages' text, unless there are more of them than this.
 _CATCH_UP = 2_000
+_TERMS_AT_ONCE = 2_000  # short lists
 _SHRUNK = 0.9  # It is also read again once the store is down to this share, lest removed passages count.
 
 
@@ -46,7 +47,16 @@ class KeywordCache:
         self.postings: dict[str, Postings] = {}  # the least recently used first
         # The `last` and length of lists that had to go. A long prompt asks how common most of them are.
         self.dropped: dict[str, tuple[int, int]] = {}
+        self._short: tuple[Totals | None, dict[str, Postings]] = None, {}
         self._lock = threading.Lock()
+
+    def short_lists(self, totals: Totals) -> dict[str, Postings]:
+        """Those that were read while the store stood at `totals`. The caller adds to them."""
+        then, lists = self._short
+        if then != totals or len(lists) > _TERMS_AT_ONCE:
+            lists = {}
+            self._short = totals, lists
+        return lists
 
     def keep(self, term: str, postings: Postings) -> None:
         with self._lock:
@@ -69,6 +79,7 @@ class Keywords:
         self._db = db
         self._cache = cache
         self._total, self._last = totals.passages, totals.last_passage
+        self._short = cache.short_lists(totals)
         self._used: dict[str, Postings] = {}  # A search asks for each term's frequency, then for its matches.
 
     def match(self, terms: Sequence[str], actor: Actor, where: Filter, limit: int) -> list[Match]:
@@ -113,7 +124,7 @@ class Keywords:
 
     def _postings(self, term: str) -> Postings:
         if term not in self._used:
-            self._used[term] = self._load(term)
+            self._used[term] = self._short.get(term) or self._load(term)
         return self._used[term]
 
     def _load(self, term: str) -> Postings:
@@ -131,6 +142,8 @@ class Keywords:
             postings = self._catch_up(term, postings)
         if len(postings.passages) >= _KEPT_FROM:
             self._cache.keep(term, postings)
+        else:
+            self._short[term] = postings
         return postings
 
     def _read(self, term: str) -> Postings:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 import numpy as np
 
 from memlake.records import Actor, Filter
@@ -10,10 +12,12 @@ from memlake.store.sqlite.blocks import Block
 from memlake.store.sqlite.connection import SQLiteConnection
 from memlake.store.sqlite.ranking import Entries, Keys, best_first, best_qualifying
 from memlake.store.sqlite.vectors import Loose, from_blobs
+from memlake.threads import side_by_side
 
 # So many more than are wanted are scored exactly, since 8 bits may put the last ones in another order.
 # Among 200,000 vectors none of the true top 10 fell below 13th.
 _SPARE = 10
+_BLOCKS_A_THREAD = 8  # fewer take less time than starting one
 _VECTORS = Entries(
     key="v.seq",
     columns="p.id, r.id, v.vector",
@@ -31,7 +35,7 @@ class Scan:
         self._keys = np.concatenate([*(block.keys for block in blocks), loose.keys])
         # `vecdot` and not `@`, for which BLAS starts threads that spin, and stall when the machine is busy.
         exact = np.vecdot(loose.vectors, query)
-        self._cosines = np.concatenate([*(block.cosines(query) for block in blocks), exact])
+        self._cosines = np.concatenate([*_cosines(blocks, query), exact])
 
     def nearest(self, db: SQLiteConnection, actor: Actor, where: Filter, limit: int) -> list[Match]:
         rows = best_qualifying(db, _VECTORS, self._ranking, actor, where, limit + self._spare)
@@ -42,3 +46,11 @@ class Scan:
     def _ranking(self, count: int, allowed: Keys | None) -> Keys:
         kept = slice(None) if allowed is None else np.flatnonzero(np.isin(self._keys, allowed, kind="table"))
         return self._keys[kept][best_first(self._cosines[kept], count)]
+
+
+def _cosines(blocks: list[Block], query: Vector) -> list[Vector]:
+    def of_group(start: int) -> list[Vector]:
+        return [block.cosines(query) for block in blocks[start : start + _BLOCKS_A_THREAD]]
+
+    starts = range(0, len(blocks), _BLOCKS_A_THREAD)
+    return list(chain(*(side_by_side(of_group, starts) if len(starts) > 1 else map(of_group, starts))))

@@ -35,8 +35,9 @@ def test_the_pool_recovers_after_a_restart(open_with):
         memory = open_with(database=server.url, embedding_enabled=False, lock_timeout=1)
         memory.add("Before the restart")
         server.stop()
-        with pytest.raises(StoreBusyError, match="No connection"):
-            memory.list()
+        for _ in range(2):  # the cause itself, and not the pool's timeout
+            with pytest.raises(StoreBusyError, match=r"No connection.*refused"):
+                memory.list()
         server.start()
         memory.add("Afterwards")
         assert len(memory.list()) == 2

@@ -7,7 +7,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from memlake import AccessError, Memory
+from memlake import AccessError, Memory, StoreBusyError
 from memlake.config import save_settings
 from memlake.server.rest import marked_methods
 from memlake.service.routes import API, BODY_LIMIT, Role
@@ -82,6 +82,17 @@ def test_limits_refuse_clearly_and_by_token(start_team):
     assert 0 < int(answers[3].headers["Retry-After"]) <= 21
     for path in (f"{API}/records", "/mcp"):
         assert ben.post(path, content=b" " * (BODY_LIMIT + 1)).status_code == 413
+
+
+def test_a_failing_store_is_not_named_to_someone_who_has_not_been_admitted(team, monkeypatch):
+    def fail(token):
+        raise StoreBusyError("No connection to PostgreSQL at db.internal.")
+
+    monkeypatch.setattr(team.memory.service.tokens, "find", fail)
+    for path in ("/health", f"{API}/stats"):
+        answer = team.http("unknown").get(path)
+        assert answer.status_code == 503
+        assert "db.internal" not in answer.text
 
 
 def test_metrics_count_requests_by_route(team):

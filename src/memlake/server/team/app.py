@@ -7,11 +7,12 @@ import socket
 
 import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp
 
-from memlake.errors import InputError, StoreError
+from memlake.errors import InputError
 from memlake.mcp import server as mcp_server
 from memlake.mcp.tools import TOOLS
 from memlake.memory import Memory, view
@@ -26,6 +27,7 @@ _DRAIN_SECONDS = 25  # within the 30 that Kubernetes allows a stopping process
 
 def team_app(memory: Memory, *, rate_limit: int) -> ASGIApp:
     """`memory` lends its store and its model. Who calls is decided by each request's token."""
+    gate = TokenGate(memory.service.tokens, rate_limit)
 
     def memory_for(context: mcp_server.Request) -> Memory:
         tool = TOOLS[(context.params or {})["name"]]
@@ -36,9 +38,8 @@ def team_app(memory: Memory, *, rate_limit: int) -> ASGIApp:
 
     def health(request: Request) -> Response:
         try:
-            memory.service.tokens.find("")
-        except StoreError as error:  # its message names the database, and this route needs no token
-            log.warning("%s", error)
+            gate.identify("")
+        except HTTPException:
             return JSONResponse({"status": "unavailable"}, 503)
         return JSONResponse({"status": "ok"})
 
@@ -49,9 +50,7 @@ def team_app(memory: Memory, *, rate_limit: int) -> ASGIApp:
         max_request_body_size=BODY_LIMIT,
     )
     metrics = Metrics()
-    app = create_app(
-        memory.service, TokenGate(memory.service.tokens, rate_limit), lifespan=lambda _: sessions.run()
-    )
+    app = create_app(memory.service, gate, lifespan=lambda _: sessions.run())
     app.add_route("/health", health, name="health", include_in_schema=False)
     app.add_route("/metrics", metrics.page, name="metrics", include_in_schema=False)
     # POST alone: with no sessions there is nothing to stream, and an open stream would hold up a stop.
@@ -66,7 +65,8 @@ def serve(app: ASGIApp, host: str, port: int) -> None:
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except OSError as error:
-        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+        cause = str(error.strerror).partition(" (while")[0]
+        raise InputError(f"Cannot listen on {host}, port {port}: {cause}.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     settings = uvicorn.Config(
         app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_DRAIN_SECONDS

@@ -7,8 +7,10 @@ import time
 
 from starlette.exceptions import HTTPException
 
+from memlake.errors import StoreError
 from memlake.records import ProjectRef
 from memlake.server.access import Identity
+from memlake.server.team.watch import log
 from memlake.service.routes import Role
 from memlake.service.tokens import Tokens
 
@@ -23,7 +25,11 @@ class TokenGate:
         self._lock = threading.Lock()
 
     def identify(self, token: str) -> Identity | None:
-        grant = self._tokens.find(token)
+        try:
+            grant = self._tokens.find(token)
+        except StoreError as error:  # its message names the database, and nobody has been admitted yet
+            log.warning("%s", error)
+            raise HTTPException(503, "The team server cannot reach its store. Try again.") from error
         if grant is None:
             return None
         if self._per_minute:

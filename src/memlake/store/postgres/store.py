@@ -40,8 +40,10 @@ class PostgresStore:
             "connect_timeout": _CONNECT_SECONDS,
             "client_encoding": "utf8",
         }
-        # One direct connection first: a pool would hide why it fails behind a timeout.
-        with explained(self.location), psycopg.connect(url, **settings) as raw:
+        # A pool hides why it cannot connect behind a long timeout, so at first and in doubt we ask directly.
+        self._connect = partial(psycopg.connect, url, **settings)
+        self._in_doubt = False
+        with explained(self.location), self._connect() as raw:
             schema.prepare(PostgresConnection(raw), self.location)
         new_pool = partial(
             ConnectionPool,
@@ -130,23 +132,31 @@ class PostgresStore:
             try:
                 yield PostgresConnection(raw)
             finally:
-                with suppress(psycopg.Error):  # the pool drops a connection that is broken
+                with suppress(psycopg.Error):
                     raw.rollback()
-                self._pool.putconn(raw)
+                self._give_back(raw)
 
     def _opened(self, opening: str) -> psycopg.Connection[Any]:
         """A connection that has run `opening`. After a restart, every idle one turns out dead here."""
         for tries_left in range(_POOL_SIZE, -1, -1):
+            if self._in_doubt:
+                self._connect().close()
+                self._in_doubt = False
             raw: psycopg.Connection[Any] = self._pool.getconn()
             try:
                 raw.execute(opening.encode(), prepare=False)
                 break
             except psycopg.Error:
                 dead = raw.closed
-                self._pool.putconn(raw)
+                self._give_back(raw)
                 if not (dead and tries_left):
                     raise
         return raw
+
+    def _give_back(self, raw: psycopg.Connection[Any]) -> None:
+        if raw.closed:  # the pool drops it
+            self._in_doubt = True
+        self._pool.putconn(raw)
 
 
 def _configure(raw: psycopg.Connection[Any]) -> None:

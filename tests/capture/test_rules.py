@@ -41,6 +41,9 @@ def test_each_wording_matches_its_example(name):
         ("Conventions:\n- We use uv\n- No deploys on Fridays", ["We use uv", "No deploys on Fridays"]),
         ("We use Node 20.1, e.g. in CI. Run it.", ["We use Node 20.1, e.g. in CI."]),
         ("项目用 uv 管理依赖，帮我装一下 ruff", ["项目用 uv 管理依赖"]),
+        ("A few more rules for you: never use eval.", ["never use eval."]),
+        ("Write a CSV parser. It must stream. We never use pandas.", ["We never use pandas."]),
+        ("It's a Rails 8 app on MySQL. Why is it slow?", ["It's a Rails 8 app on MySQL."]),
         ("测试挂了。另外，以后回答都用中文。", ["以后回答都用中文。"]),
     ],
 )
@@ -107,6 +110,39 @@ def test_remember(text, dictated):
 def test_pasted_text_is_not_the_persons(wrapping, statement):
     assert kept_from(statement)
     assert kept_from(wrapping.format(statement)) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        # The outcome of a fix.
+        "That did it. No more flaky tests.",
+        "Great, no more warnings in the console.",
+        # The specification of one task.
+        "Build a todo app. Requirements:\n- Tasks must have a title\n- All lists should be paginated",
+        "写一个函数解析日期，必须返回 None，不能抛异常",
+        "The output must be valid JSON",
+        "Users should be able to reset their password by email.",
+        "Do not modify any files, just tell me what you find.",
+        "不要修改任何代码，只做分析",
+        # Claude's own plan, handed on by the client.
+        "Implement the following plan:\n\n## Steps\n1. All our handlers must return JSON.",
+        # Nothing without the conversation.
+        "Sounds good, let's go with the second approach you described.",
+        "Never do that again.",
+        "行，就按这个方案来。",
+        "以后都这么做",
+        # True of the world, not of the project.
+        "Celery is designed for distributed tasks and works with Redis.",
+    ],
+)
+def test_what_only_looks_like_a_rule_is_passed_over(text):
+    assert kept_from(text) == []
+
+
+def test_a_request_to_remember_can_name_the_scope():
+    [candidate] = extract("I deploy with Kamal. Remember that for future projects.")
+    assert (candidate.text, candidate.scope) == ("I deploy with Kamal.", Scope.GLOBAL)
 
 
 def test_recalled_memory_and_claudes_words_yield_nothing():

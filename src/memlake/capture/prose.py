@@ -11,6 +11,8 @@ from memlake.text.fence import printable, unfenced
 # People type before and after a paste, so of a huge message only this much of each end is read.
 _END_CHARACTERS = 8_000
 
+HEADING = re.compile(r"^#+ |^\*\*[^*]+\*\*$|^.{0,30}[:：]\**$")  # only announces what follows
+
 _BLOCK = "```"  # stands where a fenced block was
 _FENCE = re.compile(r"\s*(```|~~~|\"\"\")")
 _INLINE_FENCE = re.compile(r"```([^`\n]+)```")
@@ -49,6 +51,8 @@ _INTRODUCES_PASTE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# Claude Code hands Claude's own plan to a cleared conversation in a prompt that begins like this.
+_HANDED_PLAN = re.compile(r"\A(Implement the following plan:).*", re.DOTALL)
 _INTRODUCES_RULES = re.compile("remember|convention|rule|prefer|记住|规范|约定|要求", re.IGNORECASE)
 _QUOTED = re.compile(r"`[^`\n]*`|\"[^\"\n]*\"|“[^“”\n]*”|「[^「」\n]*」|(?<!\w)'[^'\n]*'(?![a-zA-Z])")
 _SENTENCE_END = re.compile(
@@ -59,7 +63,9 @@ _PLEASANTRY = re.compile(
     \b(?: thanks?|thank\ you|thx|ty|cheers|hi|hello|hey|bye|good\ (?:morning|night|job|work)
         | (?:so|very)\ much|a\ lot|ok(?:ay)?|great|perfect|nice|cool|awesome|lgtm
         | (?:looks|sounds)\ good|(?:that|it)\ work(?:s|ed)|got\ it|continue|go\ on|keep\ going|please
-        | you'?re\ welcome|again|claude )\b
+        | you'?re\ welcome|again|claude|see\ you|talk\ (?:to\ you\ )?(?:later|soon)|tomorrow
+        | (?:that'?s\ (?:all|it)|done)\ for\ (?:today|now)|(?:let'?s\ )?call\ it\ a\ day )\b
+    | (?:今天)?就?先?到这[里儿]?吧?|先这样吧?|(?:明天|下次|回头)(?:见|再说|再弄)?|晚安|拜拜|不客气
     | 谢谢你?|多谢|感谢|辛苦|你好|您好|再见|好的|可以了|不错|很好|太好|完美|收到|明白|继续|非常|[好嗯哈了啦啊]
     | [\W_]
     """,
@@ -72,7 +78,8 @@ def paragraphs(text: str) -> list[list[str]]:
 
     A paragraph that was all pasted is an empty one.
     """
-    lines = _both_ends(list(_outside_blocks(printable(unfenced(text)).split("\n"))))
+    text = _HANDED_PLAN.sub(r"\1", printable(unfenced(text)))
+    lines = _both_ends(list(_outside_blocks(text.split("\n"))))
     found, announced = [], False
     for filled, paragraph in groupby(lines, key=lambda line: bool(line.strip())):
         if filled:

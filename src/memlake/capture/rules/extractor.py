@@ -49,6 +49,7 @@ def extract(message: Message) -> list[Candidate]:
 def _candidates(message: Message) -> Iterator[Candidate]:
     before = ""  # what "Remember that." refers to
     announced = False  # "Remember these:" holds for the rest of its paragraph, or else for the next
+    commissioned = False
     for paragraph in paragraphs(message.text):
         dictating, announced = announced, False
         for line in paragraph:
@@ -58,12 +59,15 @@ def _candidates(message: Message) -> Iterator[Candidate]:
                 continue
             for sentence, dictation in _with_dictations(line):
                 announced = dictation == "" and sentence.endswith((":", "："))
-                if dictation is None:
+                language = _language(sentence)
+                bare = language.filler.sub("", sentence)
+                commissioned = commissioned or bool(language.commission.match(bare))
+                if dictation is None and (not commissioned or language.general.search(sentence)):
                     yield from _inferred(sentence, message)
-                elif (dictation or before) and not announced:
-                    yield _dictated(dictation or before, message)
+                elif dictation is not None and (dictation or before) and not announced:
+                    yield _dictated(dictation or before, message, asked=sentence)
                 is_statement = dictation is None and not sentence.endswith(("?", "？"))
-                before = _language(sentence).filler.sub("", sentence) if is_statement else ""
+                before = bare if is_statement else ""
 
 
 def _language(text: str) -> Language:
@@ -114,10 +118,11 @@ def _dictation(sentence: str) -> str | None:
     return None
 
 
-def _dictated(text: str, message: Message) -> Candidate:
+def _dictated(text: str, message: Message, *, asked: str = "") -> Candidate:
     sort, _ = _weigh(text, _language(text))
     candidate = _candidate(text, sort, 1.0, message)
-    return replace(candidate, explicit=True, importance=_EXPLICIT_IMPORTANCE)
+    scope = Scope.GLOBAL if _language(asked).everywhere.search(asked) else candidate.scope
+    return replace(candidate, scope=scope, explicit=True, importance=_EXPLICIT_IMPORTANCE)
 
 
 def _inferred(sentence: str, message: Message) -> Iterator[Candidate]:

@@ -54,6 +54,8 @@ class Language:
     question: Pattern  # a clause that asks
     request: Pattern  # the start of a question that is really an order
     errand: Pattern  # a clause that orders something done once
+    commission: Pattern  # a sentence that orders something made; what follows it specifies that thing
+    general: Pattern  # shows that a statement after a commission reaches beyond it
     filler: Pattern  # words before a statement that add nothing to it
     afterthought: Pattern  # a sentence that only qualifies the one before
     reason: Pattern  # leads from a statement to its reason

@@ -1,9 +1,13 @@
 """Conversations in, facts and one event out, with the rules."""
 
+from dataclasses import replace
+
 import pytest
 
 from memlake import LinkType, Status, Turn
 from memlake.capture.candidates import Gates
+from memlake.mcp.tools import Call, Remember
+from memlake.memory import view
 from memlake.text.fence import fenced
 
 STATED = "We chose Postgres because we need transactions."
@@ -111,7 +115,102 @@ def test_the_senders_gates_hold_wherever_the_work_is_done(bare_memory, open_with
     assert not bare_memory.list()
 
 
+class TestBesideClaudesOwnSave:
+    @pytest.fixture
+    def exchange(self, converse):
+        def run(memory, said, saved, **options):
+            converse(memory, said, "Saved.", work=False)
+            claude = view(memory, replace(memory.caller, door="mcp"))
+            Remember(text=saved, **options).run(Call(claude, "monday"))
+            memory.service.capture.work(memory.caller)
+
+        return run
+
+    @pytest.mark.parametrize(
+        ("said", "saved"),
+        [
+            (
+                "remember that the VPN is needed for staging",
+                "Reaching the staging environment needs the VPN.",
+            ),
+            ("记住，我们项目的 API 统一用 /api/v1 作为前缀", "项目的 API 统一使用 /api/v1 作为路由前缀"),
+            ("I prefer early returns.", "The user prefers early returns to nested conditions."),
+        ],
+    )
+    def test_a_statement_is_stored_once_and_forgotten_with_its_turn(self, bare_memory, exchange, said, saved):
+        exchange(bare_memory, said, saved)
+        assert facts(bare_memory) == {saved}
+        bare_memory.delete(bare_memory.list(kind="fact")[0].id)
+        assert not bare_memory.search(said, kind="turn")
+
+    def test_what_claude_left_out_is_kept(self, bare_memory, exchange):
+        staging, production = (
+            f"Our {place} database is hosted on Render." for place in ("staging", "production")
+        )
+        exchange(bare_memory, f"{staging} {production} {SURE}", "The staging database is hosted on Render")
+        assert facts(bare_memory) == {"The staging database is hosted on Render", production, SURE}
+
+    def test_a_save_that_the_allowlist_hides_stands_for_nothing(self, open_with, exchange):
+        memory = open_with(embedding_enabled=False, allowed_categories=("preferences",))
+        exchange(memory, SURE, "The user prefers early returns to nested conditions.", category="style")
+        assert "early returns" in memory.service.context.brief(memory.caller, "next", fresh=True)
+
+
+def test_a_reason_that_its_decision_spells_out_counts_as_briefed(bare_memory, converse):
+    converse(bare_memory, STATED)
+    context, caller = bare_memory.service.context, bare_memory.caller
+    assert "not shown" not in context.brief(caller, "next", fresh=True)
+    assert context.for_prompt(caller, "next", "Why do we need transactions?") == ""
+
+
 class TestEvent:
+    @pytest.mark.parametrize(
+        ("texts", "lines"),
+        [
+            (
+                [
+                    "Where did we leave off?",
+                    "At the cart.",
+                    f"I am back on billing. {'It is old and large. ' * 9}Why are totals off by a cent?",
+                    "## Cause\n\nThey are summed as floats. Refunds still use floats too.",
+                    "commit it",
+                    "Committed.",
+                    "yes, go ahead",
+                    "Pushed.",
+                    "That's all for today",
+                    "Rest well.",
+                ],
+                [
+                    "Asked: I am back on billing. It is old and large. Why are totals off by a cent?",
+                    "Last asked: commit it",
+                    "Ended: Pushed.",
+                    "Open: Refunds still use floats too.",
+                ],
+            ),
+            (
+                [
+                    "把用户模块拆出去",
+                    "路由已拆分。\n\n**剩余工作**：\n- 迁移测试目录",
+                    "提交",
+                    "已提交。",
+                    "今天先到这，明天继续",
+                    "好。",
+                ],
+                ["Asked: 把用户模块拆出去", "Last asked: 提交", "Ended: 已提交。", "Open: 迁移测试目录"],
+            ),
+            (["上次进行到哪了？", "在拆用户模块。"], []),
+        ],
+    )
+    def test_it_tells_the_request_and_what_is_left(self, bare_memory, converse, texts, lines):
+        converse(bare_memory, *texts)
+        assert [line for event in bare_memory.list(kind="event") for line in event.text.splitlines()] == lines
+
+    def test_a_later_edit_closes_what_was_open(self, bare_memory, converse):
+        converse(bare_memory, "Fix the totals.", "Fixed. Refunds still use floats.", "Now the refunds.")
+        edited = Turn("assistant", "Refunds use cents.", metadata={"files": ["refund.py"]})
+        bare_memory.service.capture.submit(bare_memory.caller, "monday", [edited])
+        assert "floats" not in bare_memory.list(kind="event")[0].text
+
     def test_one_event_follows_the_conversation(self, bare_memory, converse):
         converse(bare_memory, "hi", "Hello!", "Split the user module.", "I have started.")
         [first] = bare_memory.list(kind="event")

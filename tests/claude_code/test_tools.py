@@ -150,3 +150,11 @@ def test_a_refused_request_says_why():
         raise AccessError("This token has been revoked.")
 
     assert caller(refuse)("recall", query="x", error=True) == "This token has been revoked."
+
+
+def test_claude_is_told_when_the_allowlist_hides_what_it_saved(open_with):
+    memory = open_with(embedding_enabled=False, allowed_categories=("code",))
+    call = caller(lambda request: memory)
+    assert "categories: code" in call("remember", text="We squash merges", category="process")
+    assert "categories" not in call("remember", text="We squash merges", category="code")
+    assert "We squash merges" in memory.service.context.brief(memory.caller, "next", fresh=True)

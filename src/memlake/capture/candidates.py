@@ -58,6 +58,9 @@ class Gates:
             allowlist=config.allowlist,
         )
 
+    def allow(self, category: str | None) -> bool:
+        return self.allowlist is None or category is None or category in self.allowlist
+
     def admit(self, candidate: Candidate) -> bool:
-        allowed = self.allowlist is None or candidate.category in self.allowlist
+        allowed = self.allow(candidate.category)
         return candidate.explicit or (self.facts and allowed and candidate.confidence >= self.threshold)

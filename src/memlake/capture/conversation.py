@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
+from memlake.capture.prose import HEADING, is_pleasantry, prose_lines, sentences
 from memlake.capture.summary import gist
 from memlake.records import Draft, Kind, Link, LinkType, Record, Scope, Status
 from memlake.write.operation import OpenOperation
@@ -14,9 +16,11 @@ from memlake.write.writer import new_record
 ASSISTANT = "assistant"
 _MACHINES = frozenset({ASSISTANT, "tool", "system"})
 
-# Characters, so that the event fits in one line of a briefing (`recall.render.LINE_WIDTH`).
-_ASKED = 90
-_ENDED = 120
+# Characters, so that the event fits in one line of a briefing (`recall.render.EVENT_WIDTH`).
+_ASKED = 120
+_ENDED = 160
+_OPEN = 160
+_OPEN_ANSWERS = 4  # how far to look back where no edit shows which answer reported on the work
 # Only these are read, so that the time under the write lock does not grow with the conversation.
 _FIRST_TURNS = 20
 _LAST_TURNS = 100
@@ -24,7 +28,26 @@ _FILES_NAMED = 4
 _FILES_KEPT = 30
 _PATH_CHARACTERS = 120
 
-_THANKS = re.compile("thank|thx|cheers|bye|谢|辛苦|再见", re.IGNORECASE)
+_FAREWELL = re.compile("thank|thx|cheers|bye|see you|for today|a day|谢|辛苦|再见|到这|明天|晚安", re.I)
+# These set no work of their own: a go-ahead, and the question that the event is there to answer.
+_NO_REQUEST = re.compile(
+    r"""\b(?: yes|yep|yeah|sure|do\ (?:it|that|so)|go\ ahead|proceed
+            | where\ (?:did|were|are)\ we(?:\ (?:leave\ off|stop|at))? )\b
+    | 可以|[行对是]的?|就这[样么][做办改]?|[开做改]始?吧|(?:我们)?上次\w{0,3}到哪[里儿]?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# The sentence of a message that says what is wanted, which is often not its first.
+_WISH = re.compile(
+    r"""[?？]$ | \b(?:please|let'?s|(?:i|we)\ (?:want|need)|i'd\ like|can\ you)\b | 帮我|请|我想|我要|需要|把
+    | ^(?:fix|add|write|make|build|implement|refactor|update|remove|move|find|split)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_UNFINISHED = re.compile(
+    r"""\b(?: (?<!can\ )still\ (?:need|fail|use|has|miss|broken|open|to\b|red\b|\w+n't|do\w*\ not)\w*
+            | remaining|not\ yet|yet\ to|i\ (?:haven't|couldn't)|next\ steps?|left\ to\ do|follow-ups? )\b
+    | 还没|尚未|还需|还剩|剩余|剩下|仍然?(?:需|有|未|失败|报错)|下一步|待办|遗留|未完成|没能""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def is_from_person(turn: Record) -> bool:
@@ -56,26 +79,29 @@ def _both_ends(op: OpenOperation, conversation: str) -> list[Record]:
 
 def _account(turns: list[Record], event: Record | None) -> dict[str, Any] | None:
     """The event's fields. None while nothing but pleasantries were exchanged."""
-    typed = [turn for turn in turns if is_from_person(turn)]
-    first, asked = _first_gist(typed, _ASKED)
+    typed = [turn for turn in turns if is_from_person(turn) and _sets_work(turn.text)]
+    first, asked = _first_gist(typed, _ASKED, _WISH)
     files = _changed_files([*reversed(turns), *filter(None, [event])])
     if not (turns and (first or files)):
         return None
-    last, last_asked = _first_gist(reversed(typed), _ASKED)
+    last, last_asked = _first_gist(reversed(typed), _ASKED, _WISH)
     answers = _answers(turns, last)
     answer, ended = _first_gist(answers, _ENDED)
+    report, left = _left_open(turns, ended)
     more = f" and {len(files) - _FILES_NAMED} more" if len(files) > _FILES_NAMED else ""
     parts = {
         "Asked": asked,
         "Last asked": last_asked if last_asked != asked else "",
         "Ended": ended if answers else "without an answer",
+        "Open": left,
         "Changed": ", ".join(files[:_FILES_NAMED]) + more,
     }
+    sources = dict.fromkeys(turn.id for turn in (first, last, answer, report) if turn)
     return {
         "text": "\n".join(f"{label}: {text}" for label, text in parts.items() if text),
         "at": turns[-1].at,
         "metadata": {"files": files[:_FILES_KEPT]} if files else {},
-        "links": tuple(Link(LinkType.DERIVED_FROM, turn.id) for turn in (first, last, answer) if turn),
+        "links": tuple(Link(LinkType.DERIVED_FROM, source) for source in sources),
     }
 
 
@@ -83,18 +109,51 @@ def _answers(turns: list[Record], request: Record | None) -> list[Record]:
     """Claude's turns in answer to a request, latest first. "You're welcome" answers a later turn."""
     answers: list[Record] = []
     for turn in turns[turns.index(request) + 1 if request else 0 :]:
-        if is_from_person(turn) and answers and _THANKS.search(turn.text):
+        if is_from_person(turn) and answers and _FAREWELL.search(turn.text):
             break
         if turn.speaker == ASSISTANT:
             answers.append(turn)
     return answers[::-1]
 
 
-def _first_gist(turns: Iterable[Record], characters: int) -> tuple[Record | None, str]:
-    gists = (
-        (turn, gist(turn.text, characters * len(turn.text.encode()) // len(turn.text))) for turn in turns
-    )
+def _sets_work(text: str) -> bool:
+    return not is_pleasantry(_NO_REQUEST.sub("", text))
+
+
+def _left_open(turns: list[Record], ended: str) -> tuple[Record | None, str]:
+    """What Claude last called unfinished, unless files were changed after that."""
+    edited = max((number for number, turn in enumerate(turns) if turn.metadata.get("files")), default=0)
+    closing = [  # what Claude says between tool calls is overtaken by its answer
+        turn
+        for turn, following in pairwise([*turns[edited:], None])
+        if turn and turn.speaker == ASSISTANT and (following is None or is_from_person(following))
+    ]
+    for turn in reversed(closing if edited else closing[-_OPEN_ANSWERS:]):
+        if unfinished := _unfinished(turn.text):
+            return turn, _gist("\n".join(each for each in unfinished if each not in ended), _OPEN)
+    return None, ""
+
+
+def _unfinished(text: str) -> list[str]:
+    """The sentences that speak of work left, and all that stand under a heading which does."""
+    found, is_listing = [], False
+    for line in prose_lines(text):
+        if HEADING.search(line):
+            is_listing = bool(_UNFINISHED.search(line))
+        else:
+            found += [each for each in sentences(line) if is_listing or _UNFINISHED.search(each)]
+    return found
+
+
+def _first_gist(
+    turns: Iterable[Record], characters: int, lead: re.Pattern[str] | None = None
+) -> tuple[Record | None, str]:
+    gists = ((turn, _gist(turn.text, characters, lead)) for turn in turns)
     return next(((turn, text) for turn, text in gists if text), (None, ""))
+
+
+def _gist(text: str, characters: int, lead: re.Pattern[str] | None = None) -> str:
+    return gist(text, characters * len(text.encode()) // max(len(text), 1), lead=lead)
 
 
 def _changed_files(records: list[Record]) -> list[str]:

@@ -7,13 +7,17 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import NamedTuple
 
-from memlake.capture.candidates import Candidate
-from memlake.records import Actor, Draft, Link, LinkType, Outcome, Record, Status
+from memlake.capture.candidates import Candidate, Gates
+from memlake.records import Actor, Draft, Filter, Kind, Link, LinkType, Outcome, Record, Status
 from memlake.store import Transaction
+from memlake.text.terms import query_terms, terms
 from memlake.write.operation import OpenOperation
 from memlake.write.writer import Prepared, Writer, new_record
 
 _REASON_IMPORTANCE = 0.3  # a reason matters through the decision that it explains
+# Of a statement's terms, the share that Claude's rewording keeps. Two statements on one topic share less.
+_REWORDED = 0.6
+_MOST_SAVED = 50
 
 
 class Finding(NamedTuple):
@@ -62,6 +66,43 @@ def prepare(writer: Writer, actor: Actor, finding: Finding) -> Ready:
     )
     lesser = replace(fact, importance=_REASON_IMPORTANCE, terms=(), links=(), source_key=None)
     return Ready(writer.prepare(actor, [fact])[0], [replace(lesser, text=text) for text in candidate.reasons])
+
+
+def place_all(writer: Writer, op: OpenOperation, found: list[Ready], origin: Record, gates: Gates) -> None:
+    """Store the facts of one turn or event. One that Claude saved in its own words is not stored again."""
+    derived = Link(LinkType.DERIVED_FROM, origin.id)
+    news = list(found)
+    for saved in _saved_by_claude(op, origin, gates) if found else []:
+        shares = [_share_reworded(ready.fact.admitted.record, saved) for ready in found]
+        if max(shares) >= _REWORDED:
+            # Only the closest: beside "staging runs on port X", Claude did not save "production runs on…".
+            same = [ready for ready, share in zip(found, shares, strict=True) if share == max(shares)]
+            news = [ready for ready in news if ready not in same]
+            if derived not in saved.links:
+                op.link(saved, derived)
+    for ready in news:
+        place(writer, op, ready, origin.id)
+
+
+def _saved_by_claude(op: OpenOperation, turn: Record, gates: Gates) -> list[Record]:
+    """What Claude has saved with its tool since a turn, if that can be injected in place of a finding."""
+    if turn.conversation is None:
+        return []
+    where = Filter(kinds=(Kind.FACT, Kind.KNOWLEDGE), statuses=(), conversation=turn.conversation)
+    return [
+        record
+        for record in op.tx.records.page(op.actor, where, limit=_MOST_SAVED)
+        if record.source == "mcp" and record.created >= turn.at and gates.allow(record.category)
+    ]
+
+
+def _share_reworded(found: Record, saved: Record) -> float:
+    """By words alone, since the worker may have no model. Another number makes it another statement."""
+    stated = set(query_terms(found.text))
+    missing = stated.difference(terms(" ".join((saved.text, *saved.terms))))
+    if not stated or found.targets(LinkType.REPLACES) or any(term[0].isdigit() for term in missing):
+        return 0
+    return 1 - len(missing) / len(stated)
 
 
 def place(writer: Writer, op: OpenOperation, ready: Ready, origin: str) -> None:

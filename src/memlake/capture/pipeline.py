@@ -147,8 +147,7 @@ class Pipeline:
                 return
             origin = self.writer.place(op, event[0]) if event else _turn_now(op, work)
             if origin and origin.status is Status.ACTIVE:
-                for each in ready:
-                    facts.place(self.writer, op, each, origin.id)
+                facts.place_all(self.writer, op, ready, origin, work.gates)
             if error:
                 Queue(self.store, actor).fail([work.job], error)
             elif work.job.kind == TURN:  # its source key already keeps a turn from being queued twice

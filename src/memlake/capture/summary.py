@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
-from memlake.capture.prose import is_pleasantry, prose_lines, sentences
+from memlake.capture.prose import HEADING, is_pleasantry, prose_lines, sentences
 from memlake.text.passages import clip
 from memlake.text.terms import query_terms
 
@@ -27,13 +28,18 @@ def summarise_exchange(said: str, answered: str, max_tokens: int) -> str:
     return "\n".join(lines) or _shortened(" ".join(f"{said} {answered}".split()), budget)
 
 
-def gist(text: str, size: int, *, about: str = "") -> str:
-    """The text's first sentence and its most central others, in order, in at most `size` bytes."""
+def gist(text: str, size: int, *, about: str = "", lead: re.Pattern[str] | None = None) -> str:
+    """The text's leading sentence and its most central others, in order, in at most `size` bytes.
+
+    The leading one is the first in which `lead` is found, or else the first of all.
+    """
     said = [s for line in prose_lines(text) for s in sentences(line) if not is_pleasantry(s)]
+    said = [sentence for sentence in said if not HEADING.search(sentence)] or said
     if not said:
         return ""
-    chosen = {0: _shortened(said[0], size)}
-    room = size - len(chosen[0].encode())
+    first = next((index for index, sentence in enumerate(said) if lead and lead.search(sentence)), 0)
+    chosen = {first: _shortened(said[first], size)}
+    room = size - len(chosen[first].encode())
     for index in _most_central(said, about):
         needed = len(said[index].encode()) + 1
         if index not in chosen and needed <= room and said[index] not in chosen.values():

@@ -90,7 +90,7 @@ class Remember(Tool):
     because: Ids = Field([], description="Ids of its reasons")
     fixes: Ids = Field([], description="Ids of problems that it solves")
     relates: Ids = []
-    category: str | None = Field(None, description="code, architecture, preferences or another label")
+    category: str | None = Field(None, description="Usually code, architecture or preferences")
     importance: float | None = Field(None, ge=0, le=1)
     pinned: bool = Field(False, description="Show it at the start of every conversation")
     at: str | None = Field(None, description="When it became true or happened, if not now")
@@ -103,6 +103,12 @@ class Remember(Tool):
         lines = [_HEADLINES[written.outcome].format(id=written.id)]
         if written.redactions:
             lines.append(f"Removed before saving: {', '.join(written.redactions)}.")
+        allowlist = call.memory.config.allowlist
+        if allowlist and written.category and written.category not in allowlist:
+            lines.append(
+                "It will not be recalled unasked, unless you repeat this call with one of the user's"
+                f" categories: {', '.join(allowlist)}."
+            )
         if related := _nearest(call.memory, written):
             lines.append("Nearest memories. If one is outdated, repeat this call with its id in `replaces`.")
             lines.append(fenced(map(describe, related)))

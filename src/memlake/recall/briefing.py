@@ -13,7 +13,7 @@ from typing import NamedTuple
 from memlake.recall.links import conflicts, recency
 from memlake.recall.outdated import is_echo, outdated, retired_lately
 from memlake.recall.unasked import STANDING, Audience, fitting
-from memlake.records import Actor, Hit, Kind, LinkType, Record
+from memlake.records import Actor, Hit, Kind, LinkType, Record, Status
 from memlake.store.transaction import Transaction
 from memlake.text.fence import fenced
 
@@ -49,14 +49,19 @@ def briefing(tx: Transaction, actor: Actor, audience: Audience, limit: int) -> B
 
     standing = [line for record, line in sent if record.kind in STANDING]
     events = [line for record, line in sent if record.kind not in STANDING]
-    known = sum(record.kind in STANDING and audience.knows(record) for record in chosen)
+    known = [record for record in chosen if audience.knows(record)]
+    records = [record for record, _ in sent]
+    records += [reason for reason in _quoted_reasons(tx, actor, records) if audience.may_see(reason)]
+    told = {
+        each.id for each in (*records, *known, *_quoted_reasons(tx, actor, known)) if each.kind in STANDING
+    }
     total = tx.recall.count_injectable(actor, STANDING, audience.allowlist, up_to=_MOST_COUNTED)
     block = [
         *standing,
         *(["Where work stopped, latest first:", *events] if events else []),
-        *_rest(total, told=len(standing) + known),
+        *_rest(total, told=len(told)),
     ]
-    return Briefing(fenced(block), [record for record, _ in sent])
+    return Briefing(fenced(block), records)
 
 
 def _chosen(tx: Transaction, actor: Actor, audience: Audience, limit: int) -> list[Record]:
@@ -71,27 +76,27 @@ def _chosen(tx: Transaction, actor: Actor, audience: Audience, limit: int) -> li
             if e.pinned
         ),
     ]
-    ranked = _by_standing(pool)
+    quoted = {reason.id for reason in _quoted_reasons(tx, actor, pool)}
+    ranked = _by_standing([record for record in pool if record.pinned or record.id not in quoted])
     events = _latest_events(tx, actor, audience)[: min(_MOST_EVENTS, (limit + 4) // _RECORDS_PER_EVENT)]
     claims = [*(record for record in ranked if record.pinned), *events, *ranked]
     return list({record.id: record for record in claims}.values())[:limit]
 
 
+def _quoted_reasons(tx: Transaction, actor: Actor, records: list[Record]) -> list[Record]:
+    """The reasons that their decisions spell out. They need no line, and count as shown with the decision."""
+    links = [(record, reason) for record in records for reason in record.targets(LinkType.BECAUSE)]
+    reasons = tx.records.get_many(actor, {reason for _, reason in links})
+    quoted = {id: reasons[id] for record, id in links if id in reasons and reasons[id].text in record.text}
+    return [reason for reason in quoted.values() if reason.status is Status.ACTIVE]
+
+
 def _by_standing(records: list[Record]) -> list[Record]:
     if not records:
         return []
-    latest = max(
-        map(_last_alive, records)
-    )  # age counts from here, so time away from a project changes nothing
-    texts = {record.id: record.text for record in records}
-    quoted = {  # a reason that its decision spells out needs no line of its own
-        reason
-        for record in records
-        for reason in record.targets(LinkType.BECAUSE)
-        if reason in texts and texts[reason] in record.text
-    }
-    distinct = (record for record in records if record.pinned or record.id not in quoted)
-    return sorted(distinct, key=lambda record: (_standing(record, latest), record.at), reverse=True)
+    # Age counts from here, so time away from a project changes nothing.
+    latest = max(map(_last_alive, records))
+    return sorted(records, key=lambda record: (_standing(record, latest), record.at), reverse=True)
 
 
 def _latest_events(tx: Transaction, actor: Actor, audience: Audience) -> list[Record]:

@@ -9,16 +9,17 @@ from memlake.records import Hit, Kind, Record, Scope, Status, local
 
 # Characters of text in a line. Enough for a decision and its reason; the id fetches the rest.
 LINE_WIDTH = 400
+EVENT_WIDTH = 750  # all of a conversation's event
 _ASIDE_WIDTH = 160
 _LABEL_WIDTH = 80
 
 
-def describe(record: Record, *, width: int = LINE_WIDTH) -> str:
+def describe(record: Record, *, width: int | None = None) -> str:
     """For example: `[k3f9x2ab] 2025-03-12 fact, from cli: Routes start with /api/v1`."""
     return _line(record, record.text, width)
 
 
-def describe_hit(hit: Hit, *, width: int = LINE_WIDTH) -> str:
+def describe_hit(hit: Hit, *, width: int | None = None) -> str:
     """Like `describe`, but with the passage that matched, the hit's reasons and what contradicts it."""
     asides = [f"because {_aside(reason)}" for reason in hit.reasons if reason.text not in hit.passage]
     for rival in hit.conflicts:
@@ -38,7 +39,8 @@ def day(moment: datetime) -> str:
     return local(moment).date().isoformat()
 
 
-def _line(record: Record, text: str, width: int) -> str:
+def _line(record: Record, text: str, width: int | None) -> str:
+    width = width or (EVENT_WIDTH if record.kind is Kind.EVENT else LINE_WIDTH)
     labels = ", ".join(excerpt(label, _LABEL_WIDTH) for label in _labels(record))
     return f"[{record.id}] {day(record.at)} {labels}: {excerpt(text, width)}"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memlake.recall.render import LINE_WIDTH, describe_hit
+from memlake.recall.render import describe_hit
 from memlake.records import Hit, Kind, Record, Scope
 from memlake.store.tables.injections import Shown
 from memlake.text.fence import fenced
@@ -42,7 +42,7 @@ class Audience:
         """The hit's line, bringing along only what may be injected itself."""
         reasons = tuple(filter(self.may_see, hit.reasons))
         conflicts = tuple(filter(self.may_see, hit.conflicts))
-        width = TURN_WIDTH if hit.record.kind is Kind.TURN else LINE_WIDTH
+        width = TURN_WIDTH if hit.record.kind is Kind.TURN else None
         return describe_hit(replace(hit, reasons=reasons, conflicts=conflicts), width=width)
 
     def knows(self, record: Record) -> bool:

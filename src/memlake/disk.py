@@ -81,3 +81,24 @@ def _replace(source: Path, target: Path) -> None:
             return
         time.sleep(_POLL_SECONDS)
     source.replace(target)
+
+
+def birth_time(path: Path) -> int | None:
+    """When a file or folder was made, in nanoseconds, if the system and the disk keep that."""
+    if sys.platform != "linux":
+        status = path.stat()
+        return int(getattr(status, "st_birthtime", status.st_ctime if os.name == "nt" else 0) * 1e9) or None
+    # Linux tells it only through statx(2), which Python does not wrap. Its struct is the same on every CPU.
+    import struct
+
+    try:
+        import ctypes
+
+        statx = ctypes.CDLL(None).statx
+    except (ImportError, OSError, AttributeError):
+        return None
+    at_fdcwd, statx_btime, answer = -100, 0x800, ctypes.create_string_buffer(256)
+    if statx(at_fdcwd, bytes(path), 0, statx_btime, answer) != 0:
+        return None
+    filled, seconds, nanoseconds = struct.unpack_from("=I76xqI", answer)
+    return int(seconds * 10**9 + nanoseconds) if filled & statx_btime else None

@@ -18,7 +18,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memlake.disk import write_atomically
+from memlake.disk import birth_time, write_atomically
 from memlake.records import ProjectRef
 
 # Outside git, one of these marks the top of a project for its subfolders.
@@ -102,11 +102,22 @@ def _repository_id(git_dir: Path) -> str:
     if stored and seen_at == _legible(git_dir):
         return stored
     if not (stored and seen_at) or _is_copy(git_dir, Path(seen_at), stored):
-        # Derived, not random: racing processes agree on it, and a read-only repository has one too.
-        stored = f"{git_dir.stat().st_ino:x}{zlib.crc32(bytes(git_dir)):08x}"
+        stored = _new_id(git_dir)
     with suppress(OSError):
         write_atomically(git_dir / _ID_FILE, f"{stored}\n{_legible(git_dir)}\n".encode(), mode=0o666)
     return stored
+
+
+def _new_id(git_dir: Path) -> str:
+    """Derived, not random: racing processes agree on it, and a read-only repository has one too.
+
+    It comes from the checkout's folder, so `rm -rf .git; git init` gives the same one again. That takes
+    the folder's time of birth, because a new folder may get the inode of a deleted one.
+    """
+    folder = git_dir.parent if git_dir.name == ".git" else git_dir
+    if born := birth_time(folder):
+        return f"{folder.stat().st_ino:x}{born:x}"
+    return f"{git_dir.stat().st_ino:x}{zlib.crc32(bytes(git_dir)):08x}"
 
 
 def _is_copy(git_dir: Path, original: Path, id: str) -> bool:

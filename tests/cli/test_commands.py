@@ -125,3 +125,17 @@ def test_every_command_has_help_and_completes(cli, spawn_cli):
         assert f"usage: memlake {name}" in cli(name, "--help").stdout.lower()
     env = {"_MEMLAKE_COMPLETE": "bash_complete", "COMP_WORDS": "memlake sea", "COMP_CWORD": "1"}
     assert spawn_cli(env=env).stdout == "plain,search\n"
+
+
+@pytest.mark.parametrize(
+    "arguments", [["list"], ["search", "uv"], ["stats"], ["export"], ["backup"], ["undo"]]
+)
+def test_a_mistyped_store_is_an_error_and_is_not_made(cli, home, arguments):
+    assert "There is no store at" in cli(*arguments, "--db", home / "typo.db", code=1).stderr
+    assert not list(home.glob("typo*"))
+    cli("--db", home / "new.db", "add", "We use uv")
+    cli("--db", home / "new.db", *arguments)
+
+
+def test_a_mistyped_command_gets_a_suggestion(cli):
+    assert "Did you mean 'search'?" in cli("serach", "uv", code=2).stderr

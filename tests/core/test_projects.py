@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from memlake import ConfigError, InputError, Turn
+from memlake.disk import birth_time
 from memlake.project import find_project
 from tests.support.git import git, repository
 
@@ -61,6 +62,18 @@ def test_git_init_a_move_and_a_new_remote_strand_nothing(at, home):
         at(folder).add_turns([Turn("ana", "In both", key="1")], conversation="c")
     git(moved, "remote", "add", "origin", "git@example.com:team/shop.git")
     assert texts(at(moved)) == texts(at(clone)) == ["From before git", "From the other clone"]
+
+
+def test_a_repository_made_anew_keeps_its_memories_but_a_new_folder_does_not(at, home):
+    shop = repository(home / "shop2")
+    if not birth_time(shop):
+        pytest.skip("this disk does not keep when a folder was made")
+    at(shop).add("From the first history")
+    (shop / ".git").rename(home / "old.git")  # not deleted, so that the new one cannot get its inode
+    at(shop).add("From between")
+    assert texts(at(repository(shop))) == ["From between", "From the first history"]
+    shutil.rmtree(shop)
+    assert texts(at(repository(shop))) == []
 
 
 def test_a_name_finds_the_folder_of_that_name_unless_there_are_two(bare_memory, at, home):

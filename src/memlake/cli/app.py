@@ -42,7 +42,7 @@ SECTIONS = {
     },
     "Moving memory": dict.fromkeys(("import", "export", "backup", "restore"), "transfer"),
     "The memory tool": {"files": "files", "chat": "chat", "conformance": "conformance"},
-    "Doors": {"hook": "setup", "mcp": "mcp", "ui": "ui", "serve": "team", "token": "team"},
+    "Servers and hooks": {"hook": "setup", "mcp": "mcp", "ui": "ui", "serve": "team", "token": "team"},
 }
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 
@@ -58,6 +58,16 @@ class _Commands(click.Group):
             return None
         members = vars(import_module(f"memlake.cli.{_MODULES[cmd_name]}")).values()
         return next(each for each in members if isinstance(each, click.Command) and each.name == cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULES and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            if close := get_close_matches(args[0], _MODULES, n=1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, names in SECTIONS.items():

@@ -6,6 +6,7 @@ import json
 import sys
 from collections.abc import Callable
 from enum import StrEnum
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -16,6 +17,9 @@ from memlake.memory import Memory, open_memory
 from memlake.records import Kind, Scope, Status
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# For any other command, a --db that names no file is a typo, and must not look like an empty store.
+_MAY_CREATE = frozenset({"init", "add", "import", "files", "chat", "serve", "token"})
 
 
 def _keep(ctx: click.Context, option: click.Parameter, value: str | None) -> None:
@@ -52,7 +56,15 @@ def current_config(*, trust: bool = False) -> Config:
 
 def current_memory(config: Config | None = None) -> Memory:
     """The memory that the flags and settings name. It closes when the command ends."""
-    return click.get_current_context().with_resource(open_memory(config or current_config(), "cli"))
+    ctx, config = click.get_current_context(), config or current_config()
+    must_exist = "memlake.database" in ctx.meta and ctx.find_root().invoked_subcommand not in _MAY_CREATE
+    if must_exist and lacks_store(config):
+        raise InputError(f"There is no store at {config.database}. `add`, `import` and `init` make one.")
+    return ctx.with_resource(open_memory(config, "cli"))
+
+
+def lacks_store(config: Config) -> bool:
+    return "://" not in config.database and not Path(config.database).exists()
 
 
 def confirm(question: str, yes: bool) -> None:
@@ -64,6 +76,7 @@ def confirm(question: str, yes: bool) -> None:
     except click.Abort:
         if sys.stdin.isatty():
             raise
+        click.echo(err=True)  # ends the question's line
         raise InputError("Nothing was changed, for want of an answer. Add --yes to go ahead.") from None
     if not agreed:
         raise click.Abort

@@ -7,14 +7,13 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 import click
 
 from memlake.claude_code import failures, hooks, registration
 from memlake.claude_code.spool import Spool
-from memlake.cli.common import command, current_config, current_memory, json_option
+from memlake.cli.common import command, current_config, current_memory, json_option, lacks_store
 from memlake.cli.output import counted, minute, note, print_json, say
 from memlake.config import Config, user_config_path
 from memlake.errors import AccessError, MemlakeError, MemlakeWarning, ModelError
@@ -125,7 +124,7 @@ def _check_all() -> Iterator[Finding]:
 
 
 def _check_store(config: Config) -> Iterator[Finding]:
-    if "://" not in config.database and not Path(config.database).exists():
+    if lacks_store(config):
         yield Finding("store", "warn", f"There is none yet at {config.database}. Run `memlake init`.")
         return
     memory = current_memory(config)

@@ -56,14 +56,31 @@ def test_restore_reaches_a_running_process_and_keeps_what_it_replaces(cli, bare_
         lambda data: b"",
         lambda data: data[: len(data) // 2],
         lambda data: data[:8192] + bytes(len(data) - 8192),
+        lambda data: data.replace(b"Logs are JSON", b"Logs \xff\xfee JSON"),
+        lambda data: data.replace(b"tombstones", b"tombstonez"),
     ],
-    ids=["empty", "cut", "zeroed"],
+    ids=["empty", "cut", "zeroed", "garbled", "table lost"],
 )
 def test_a_damaged_backup_changes_nothing(cli, bare_memory, write, texts, damage):
+    bare_memory.add("Logs are JSON")
     cli("backup", "b.db")
     bare_memory.add("We use uv")
-    cli("restore", write("b.db", damage(Path("b.db").read_bytes())), "--yes", code=1)
-    assert texts() == ["We use uv"]
+    refusal = cli("restore", write("b.db", damage(Path("b.db").read_bytes())), "--yes", code=1).stderr
+    assert "nothing was changed" in refusal.lower()
+    assert texts() == ["Logs are JSON", "We use uv"]
+
+
+@sqlite
+def test_a_backup_replaces_an_earlier_one_and_no_other_file(cli, write):
+    cli("add", "We use uv", "--db", "other.db")
+    for name in (write("notes.txt", "precious"), Path("other.db")):
+        before = name.read_bytes()
+        assert "is not a backup" in cli("backup", name, code=1).stderr
+        assert name.read_bytes() == before
+    cli("backup", "b.db")
+    cli("add", "Logs are JSON")
+    cli("backup", "b.db")
+    assert "Logs are JSON" in cli("list", "--db", "b.db").stdout
 
 
 @sqlite
@@ -83,6 +100,7 @@ def test_a_backup_and_an_export_are_told_apart(cli):
     cli("export", "-o", "e.jsonl")
     assert "memlake import" in cli("restore", "e.jsonl", "--yes", code=1).stderr
     assert "memlake restore" in cli("import", "b.db", code=1).stderr
+    assert "memlake backup" in cli("export", "-o", "b.db", code=2).stderr
 
 
 @pytest.mark.postgres

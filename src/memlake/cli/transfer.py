@@ -38,6 +38,10 @@ _IMPORT_FORMATS = (
     *("memories", "csv", "json", "memlake"),
 )
 _EXPORT_SUFFIXES = {".md": "markdown", ".markdown": "markdown", ".csv": "csv"}
+# Names that promise a format which `export` does not write, and what to do instead.
+_OTHER_SUFFIXES = dict.fromkeys((".xlsx", ".xls", ".ods", ".tsv"), "For a spreadsheet, name it .csv")
+_OTHER_SUFFIXES |= dict.fromkeys((".db", ".sqlite", ".sqlite3"), "For a database, use `memlake backup`")
+_OTHER_SUFFIXES |= dict.fromkeys((".zip", ".gz"), "Name it .jsonl, and compress that")
 _PATH = click.Path(path_type=Path, readable=False)
 
 
@@ -136,7 +140,8 @@ def export(output: Path | None, named: str | None, no_history: bool, whole: bool
     from memlake.transfer.exporter import WRITERS, fetch, replacing
 
     output = None if output == Path("-") else output and output.expanduser()
-    named = named or _EXPORT_SUFFIXES.get(output.suffix.lower() if output else "", "jsonl")
+    _refuse_store(output, current_config().database)
+    named = named or _format_for(output)
     if whole and (named != "jsonl" or no_history or any(filters.values())):
         raise click.UsageError(
             "--all writes the whole store as JSONL, so it takes no filter or other format."
@@ -147,7 +152,6 @@ def export(output: Path | None, named: str | None, no_history: bool, whole: bool
     if named != "jsonl" and not where.kinds:
         where = replace(where, kinds=tuple(kind for kind in Kind if kind != Kind.TURN))
     memory = current_memory()
-    _refuse_store(output, memory.config.database)
     transfer, history = memory.service.transfer, named == "jsonl" and not no_history
     entries = (
         transfer.everything(memory.caller)
@@ -190,6 +194,8 @@ def restore(path: Path, yes: bool) -> None:
     from memlake.service.transfer import restore
 
     config, path = current_config(), path.expanduser()
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name one of the backups in it.")
     if not path.is_file():
         raise InputError(f"There is no backup at {path}.")
     with path.open("rb") as file:
@@ -201,6 +207,15 @@ def restore(path: Path, yes: bool) -> None:
     kept = restore(config, Caller(user=config.user, project=config.project.ref, door="cli"), path)
     note(f"Restored {path}. What it replaced is kept in:")
     say(str(kept))
+
+
+def _format_for(output: Path | None) -> str:
+    suffix = output.suffix.lower() if output else ""
+    if suffix in _OTHER_SUFFIXES:
+        raise click.UsageError(
+            f"An export is JSONL, Markdown or CSV, not {suffix}. {_OTHER_SUFFIXES[suffix]}."
+        )
+    return _EXPORT_SUFFIXES.get(suffix, "jsonl")
 
 
 def _counting(entries: Iterable[Entry], counts: Counter[str]) -> Iterator[Entry]:

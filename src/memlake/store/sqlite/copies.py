@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import sqlite3
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -18,6 +20,7 @@ APPLICATION_ID = int.from_bytes(b"mlak")
 # The name of a value in the state table that changes whenever a restore replaces the store's content,
 # so that processes know to drop what they have cached.
 EPOCH = "epoch"
+_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
 
 
 def format_of(db: SQLiteConnection, path: Path) -> int:
@@ -48,9 +51,11 @@ def new_backup_path(store: Path, reason: str) -> Path:
 
 def write_copy(db: SQLiteConnection, store: Path, target: Path) -> None:
     """Copy a store as it stands at one moment. The copy appears whole or not at all."""
-    if target.exists() and target.samefile(store):
-        raise InputError(f"{target} is the store itself. Name another file for the backup.")
     with _scratch_beside(target) as scratch:
+        if target.exists() and target.samefile(store):
+            raise InputError(f"{target} is the store itself. Name another file for the backup.")
+        if target.exists() and not _is_replaceable(target):
+            raise InputError(f"{target} exists and is not a backup. Name another file, or remove it.")
         with explained(target), closing(SQLiteConnection(scratch, 0)) as copy:
             db.raw.backup(copy.raw)
             copy.rows("PRAGMA journal_mode = DELETE")  # one self-contained file
@@ -63,8 +68,8 @@ def restore(source: Path, store: Path, timeout: float) -> Path:
         raise InputError(f"There is no backup at {source}.")
     kept = new_backup_path(store, "before-restore")
     with _scratch_beside(store) as scratch:
+        _verify(source, timeout)
         with explained(source), closing(SQLiteConnection(source, timeout)) as original:
-            _verify(original, source)
             write_copy(original, source, scratch)
         with explained(store), closing(SQLiteConnection(scratch, 0)) as checked:
             checked.rows("PRAGMA journal_mode = WAL")
@@ -77,11 +82,38 @@ def restore(source: Path, store: Path, timeout: float) -> Path:
     return kept
 
 
-def _verify(db: SQLiteConnection, path: Path) -> None:
-    if format_of(db, path) == 0:
-        raise StoreError(f"{path} is empty, not a backup. Nothing was changed.")
+def _is_replaceable(path: Path) -> bool:
+    """Whether it is empty or an earlier backup, which differs from a store in use by having no log."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header = file.read(72)
+    return not header or (header[18:20] == b"\1\1" and int.from_bytes(header[68:]) == APPLICATION_ID)
+
+
+def _verify(path: Path, timeout: float) -> None:
+    try:
+        with closing(SQLiteConnection(path, timeout)) as db:
+            fault = _first_fault(db, path)
+    except sqlite3.DatabaseError as error:
+        fault = f"it cannot be read ({str(error).partition(' with text')[0]})"
+    if fault:
+        raise StoreError(f"{path} cannot be restored: {fault}. Nothing was changed.")
+
+
+def _first_fault(db: SQLiteConnection, path: Path) -> str | None:
+    if db.value("PRAGMA application_id") != APPLICATION_ID:
+        return "it is not a backup of memlake's"
+    found = format_of(db, path)
     if faults := damage(db):
-        raise StoreError(f"{path} is damaged ({faults[0]}). Nothing was changed.")
+        return f"it is damaged ({faults[0].removeprefix('*** in database main *** ')})"
+    # SQLite's own check misses a lost table and garbled text. An older format has other tables.
+    with closing(SQLiteConnection(Path(":memory:"), 0)) as model:
+        migrations.migrate(model, 0)
+        tables = (db if migrations.is_outdated(found) else model).rows(_TABLES)
+    for (table,) in tables:
+        deque(db.raw.execute(f'SELECT * FROM "{table}"'), maxlen=0)
+    return None
 
 
 def _keep(store: Path, kept: Path, timeout: float) -> None:

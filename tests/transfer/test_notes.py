@@ -60,6 +60,36 @@ def test_plain_text_has_a_note_a_line_unless_a_sentence_runs_on(read, write):
     assert read(path).texts == ["We use uv", "The cache is cleared\nevery night.", "咖啡不加糖", "Tabs", "Go"]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "notes"),
+    [
+        ("a.md", "**Don't**\n\n- use any\n\n**Do:**\n- test", ["Don't: use any", "Do: test"]),
+        ("a.md", "禁止事项\n- 直接推送\n\nWe use uv\n\n- Go", ["禁止事项: 直接推送", "We use uv", "Go"]),
+        ("a.md", "**Never skip tests.**\n- Go", ["**Never skip tests.**", "Go"]),
+        ("a.md", "#数据库\n-用 PostgreSQL\n-不用 MySQL", ["数据库: 用 PostgreSQL", "数据库: 不用 MySQL"]),
+        ("a.md", "```\n#注释\n• x\n```", ["```\n#注释\n• x\n```"]),
+        ("a.md", "[![CI](b.svg)](ci)\n\n1. [Use](#use)\n\n- [API](api.md)\n\n</details>", ["[API](api.md)"]),
+        (
+            "a.md",
+            "---\ntitle: Billing\n---\n- Round up\n# Billing\n- Net",
+            ["Billing: Round up", "Billing: Net"],
+        ),
+        ("a.txt", "we use uv\nno force pushes,\nnot ever", ["we use uv", "no force pushes,\nnot ever"]),
+    ],
+)
+def test_notes_as_people_type_them(read, write, name, content, notes):
+    assert read(write(name, content)).texts == notes
+
+
+def test_a_journal_is_dated_by_its_name_and_its_headings(read, write):
+    path = write(
+        "2025-03-01 log.md", "- a\n# 2025年3月2日\n## Work\n- b\n# 2099-01-01\n- c\n# 2025-13-40\n- d"
+    )
+    assert [draft.at for draft in read(path).drafts] == [
+        datetime(2025, 3, day).astimezone() for day in (1, 2, 1, 1)
+    ]
+
+
 @given(
     st.lists(
         st.sampled_from(["# ", "## ", "- ", "  - ", "1. ", "", "\n", "> ", "    ", "```\n", "|", "[a]: "])
@@ -82,7 +112,7 @@ def test_a_long_paragraph_is_split_and_not_refused(imported, write):
 def test_a_note_is_dated_by_its_front_matter_or_else_by_its_file(read, write):
     dated = write("a.md", "---\ntitle: A: b\ndate: 2025-04-05T06:00Z\n---\nWe use uv\n")
     assert [(d.text, d.at) for d in read(dated).drafts] == [
-        ("We use uv", datetime(2025, 4, 5, 6, tzinfo=UTC))
+        ("A: b: We use uv", datetime(2025, 4, 5, 6, tzinfo=UTC))
     ]
     os.utime(write("b.md", "We use uv"), (1_700_000_000, 1_700_000_000))
     assert read("b.md").drafts[0].at.timestamp() == 1_700_000_000

@@ -25,6 +25,8 @@ VARIANTS = {
     "padded": CLEAN.replace(",", ", ").replace(",  ", ", "),
     "header case": CLEAN.replace("text,kind,date", "Text ,KIND,Created At"),
     "chinese header": CLEAN.replace("text,kind,date", "内容,类型,日期"),
+    "chinese values": CLEAN.replace("date", "创建时间").replace("fact", "事实").replace("knowledge", "知识"),
+    "other names": CLEAN.replace("text,kind,date", "Description,kind,createdAt"),
     "blank rows": CLEAN.replace("\n", "\n\n  \n,,,,,\n"),
     "title": "Notes\nExported by,ana\n\n" + CLEAN,
     "separator line": "sep=,\n" + CLEAN,
@@ -101,6 +103,15 @@ def test_what_is_left_out_is_mentioned(read, write):
     assert ("line 2 is the header" in above, "1 superseded" in status, "owner" in column) == (True,) * 3
 
 
+def test_a_title_leads_its_text_unless_the_text_has_it(read, write):
+    path = write("notes.csv", "Title,Content\nDeploys,On Thursdays\nuv,We use uv\n,Logs are JSON\n")
+    assert read(path).texts == ["Deploys: On Thursdays", "We use uv", "Logs are JSON"]
+
+
+def test_excels_unicode_text_is_a_table(read, write):
+    assert read(write("notes.txt", "text\tkind\r\nWe use uv\tfact\r\n", "utf-16")).texts == ["We use uv"]
+
+
 def test_one_column_needs_no_quotes(read, write):
     assert read(write("notes.csv", "memory\nTea, not coffee\n")).texts == ["Tea, not coffee"]
 
@@ -126,6 +137,9 @@ def test_json_rows(read, write, layout):
         "Mon, 02 Mar 2026 14:30:00 GMT",
         "March 2, 2026 at 2:30 PM UTC",
         "2026/3/2 下午10:30 +08",
+        "2026年3月2日 星期一 22时30分00秒 +08",
+        "2 March 2026 8 pm +05:30",
+        "Mon Mar 02 2026 22:30:00 GMT+0800 (China Standard Time)",
         "20260302T143000Z",
         "1772461800",
         "1772461800000",

@@ -21,14 +21,24 @@ _NAMED_MONTH = re.compile(
     r",?[- ](\d{4}|\d\d)(?![\d:])(.*)"
 )
 _CLOCK = re.compile(
-    r"(?:,| at|t)? ?(上午|下午)? ?(\d\d?):(\d\d)(?::(\d\d)([.,]\d+)?)? ?(am|pm)?"
-    r" ?(?:(z|utc|gmt)? ?([-+]\d\d(?::?\d\d)?)?)"
+    r"(?:,| at|t)? ?(上午|下午)? ?(\d\d?)(?:[:时点](\d\d)分?|[时点]|(?= ?[ap]m))"
+    r"(?:(?::|(?<=分))(\d\d)([.,]\d+)?秒?)? ?(am|pm)? ?(z|utc|gmt)? ?([-+]\d\d(?::?\d\d)?)?"
 )
+# What says the same again: a Chinese weekday, and the zone's name that JavaScript puts after its offset.
+_REDUNDANT = re.compile(r" ?\(?(?:星期|周)[一二三四五六日天]\)?|(?<=[-+]\d{4}) \([^()]*\)$")
 # A bare number is days, seconds or milliseconds. Within these years, up to 2099, it cannot be two of them.
 _SPREADSHEET_DAYS = (25_569, 73_051)
 _UNIX_SECONDS = (10**8, 4_102_444_800)
 _TRUE = ("true", "yes", "y", "1", "x", "是")
 _FALSE = ("false", "no", "n", "0", "否")
+_IN_CHINESE = {
+    "事实": "fact",
+    "知识": "knowledge",
+    "事件": "event",
+    "项目": "project",
+    "全局": "global",
+    "共享": "shared",
+}
 
 
 def keyword(cell: str) -> str:
@@ -38,7 +48,7 @@ def keyword(cell: str) -> str:
 
 def choice(cell: str, choices: type[_Choice]) -> _Choice:
     try:
-        return choices(keyword(cell))
+        return choices(_IN_CHINESE.get(keyword(cell), keyword(cell)))
     except ValueError:
         raise ValueError(f"{cell[:40]!r} is not one of {', '.join(choices)}") from None
 
@@ -84,7 +94,7 @@ def moment(cell: str, order: DateOrder | None = None) -> datetime:
     if order is None and is_ambiguous(cell):
         raise ValueError(f"{cell[:40]!r} could have the day or the month first. Say which with --dates")
     try:
-        return _written_moment(keyword(cell), order).astimezone(UTC)
+        return _written_moment(_REDUNDANT.sub("", keyword(cell)), order).astimezone(UTC)
     except (ValueError, OverflowError, OSError):
         raise ValueError(
             f"{cell[:40]!r} is not a date. Write it like 2025-03-12 or 2025-03-12 14:30"
@@ -134,4 +144,4 @@ def _iso_clock(text: str) -> str:
     chinese_half, hour, minute, second, fraction, half, utc, offset = match.groups("")
     if (chinese_half or half) and int(hour) <= 12:
         hour = str(int(hour) % 12 + (12 if (chinese_half or half) in ("下午", "pm") else 0))
-    return f"{hour:0>2}:{minute}:{second or '00'}{fraction}{offset or ('Z' if utc else '')}"
+    return f"{hour:0>2}:{minute or '00'}:{second or '00'}{fraction}{offset or ('Z' if utc else '')}"

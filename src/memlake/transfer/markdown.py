@@ -16,17 +16,28 @@ _STEPS_CHARACTERS = 1200
 _PIECE_CHARACTERS = 15_000
 _CONTEXT_CHARACTERS = 200
 _HEADINGS_KEPT = 2
+_LABEL_CHARACTERS = 40
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:[\w-]+:.*\n)(?:(?:[\w-]+:|[ \t#-]).*\n|\n)*?)---[ \t]*(?:\n|\Z)")
 _PROPERTY = re.compile(r"^[ \t]*([\w-]+):[ \t]*(.*(?:\n[ \t]+(?![\w-]+:(?:\s|$))\S.*)*)", re.MULTILINE)
-_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*")
-_TYPED_BULLET = re.compile(r"^( *)[•·●▪][ \t]*", re.MULTILINE)
-_COMMENT = re.compile(r"\s*<!--(?:(?!-->).)*+-->\s*", re.DOTALL)
+_MARKER = re.compile(r"\s*(?:[-*+•·●▪]|\d+[.)])[ \t]*")
+# Chinese is typed without the space that Markdown wants after a mark.
+_TYPED_BULLET = re.compile(r"^( *)(?:[•·●▪][ \t]*|-(?=[一-鿿]))", re.MULTILINE)
+_TIGHT_HEADING = re.compile(r"^(#{1,6})(?=[一-鿿])", re.MULTILINE)
+_BOLD_LINE = re.compile(r"(\*\*|__)([^*_\n]{1,60})\1[:：]?")
+_SENTENCE_END = tuple(".!?。！？")
+# Comments, badges, a table of contents and the tags that only arrange a page.
+_DECORATION = re.compile(
+    r"(?:[\s|·*+-]|\d+\.\s|<!--(?:(?!-->).)*+-->|\[[^][]*+\]\(#[^()]*+\)"
+    r"|\[!\[[^][]*+\]\([^()]*+\)\]\([^()]*+\)|</?(?:a|br|details|div|hr|img|p)\b[^<>]*+>)*+",
+    re.DOTALL,
+)
 _FILE_NAME = re.compile(r"[\w.-]+\.(?:md|txt)", re.IGNORECASE)
 
 
 class Note(NamedTuple):
     line: int
     text: str
+    headings: tuple[str, ...] = ()  # all that stand above it, the nearest last
 
 
 def split_front_matter(text: str) -> tuple[dict[str, str], str]:
@@ -46,19 +57,20 @@ def _scalar(value: str) -> str:
     return value[1:-1] if len(value) > 1 and value[0] == value[-1] in "\"'" else value
 
 
-def split(text: str, *, plain: bool = False) -> Iterator[Note]:
+def split(text: str, *, title: str = "", plain: bool = False) -> Iterator[Note]:
     """A note for each bullet and paragraph, led by its headings. In `plain` text, one for each line too."""
-    text = _TYPED_BULLET.sub(r"\1- ", text)
     lines = [line.rstrip() for line in text.split("\n")]
-    tokens = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"]).parse(text)
+    mended = _TIGHT_HEADING.sub(r"\1 ", _TYPED_BULLET.sub(r"\1- ", text))  # for its structure only
+    tokens = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"]).parse(mended)
     for headings, blocks in _sections(tokens):
-        titles = [title for title in headings if title and not _FILE_NAME.fullmatch(title)]
-        context = " › ".join(title.rstrip(":：") for title in titles[-_HEADINGS_KEPT:])[-_CONTEXT_CHARACTERS:]
-        for line, body in _notes(blocks, lines, plain):
+        named = (each.rstrip(":：") for each in (title, *headings) if each and not _FILE_NAME.fullmatch(each))
+        titles = tuple(dict.fromkeys(named))
+        context = " › ".join(titles[-_HEADINGS_KEPT:])[-_CONTEXT_CHARACTERS:]
+        for line, body, _ in _notes(blocks, lines, plain):
             for start in range(0, len(body), _PIECE_CHARACTERS):
                 piece = body[start : start + _PIECE_CHARACTERS]
                 joint = ":\n" if piece.startswith(("```", "~~~", "|", "1.")) else ": "
-                yield Note(line, f"{context}{joint}{piece}" if context else piece)
+                yield Note(line, f"{context}{joint}{piece}" if context else piece, titles)
 
 
 class _Block(NamedTuple):
@@ -100,14 +112,15 @@ def _notes(blocks: list[_Block], lines: list[str], plain: bool) -> list[Note]:
     for block in blocks:
         text = block.text(lines)
         follows = previous == "paragraph" and len(notes[-1].text) < _PIECE_CHARACTERS
-        introduced = follows and notes[-1].text.rstrip("*_").endswith((":", "："))
-        if block.type == "html_block" and _COMMENT.fullmatch(text):
+        introduced = follows and _is_lead_in(notes[-1], block)
+        if block.type != "code_block" and _DECORATION.fullmatch(text):
             continue
         if block.type == "bullet_list" or (block.items and len(text) > _STEPS_CHARACTERS):
             # "Never do these:" changes what each bullet means, so each takes it along.
-            lead = notes.pop().text + " " if introduced and len(notes[-1].text) <= _CONTEXT_CHARACTERS else ""
+            is_short = introduced and len(notes[-1].text) <= _CONTEXT_CHARACTERS
+            lead = _as_lead(notes.pop().text) if is_short else ""
             bullets = (Note(item.first + 1, _without_marker(item.text(lines))) for item in block.items)
-            notes += [Note(line, lead + bullet) for line, bullet in bullets if bullet]
+            notes += [Note(line, lead + bullet) for line, bullet, _ in bullets if bullet]
         elif introduced or (follows and block.type in ("fence", "code_block")):
             notes[-1] = Note(notes[-1].line, f"{notes[-1].text}\n{text}")
         elif block.type == "heading":
@@ -120,6 +133,20 @@ def _notes(blocks: list[_Block], lines: list[str], plain: bool) -> list[Note]:
     return notes
 
 
+def _is_lead_in(paragraph: Note, following: _Block) -> bool:
+    """Whether it ends in a colon, or is a label: a bold line, or a few words right above a list."""
+    words = paragraph.text.rstrip("*_")
+    if words.endswith((":", "：", *_SENTENCE_END)):
+        return not words.endswith(_SENTENCE_END)
+    is_label = following.items and following.first == paragraph.line and len(words) <= _LABEL_CHARACTERS
+    return bool(is_label or _BOLD_LINE.fullmatch(paragraph.text))
+
+
+def _as_lead(paragraph: str) -> str:
+    words = bold[2] if (bold := _BOLD_LINE.fullmatch(paragraph)) else paragraph
+    return f"{words} " if words.rstrip("*_").endswith((":", "：")) else f"{words}: "
+
+
 def _without_marker(item: str) -> str:
     first, _, rest = item.partition("\n")
     return f"{_MARKER.sub('', first, count=1)}\n{dedent(rest)}".strip()
@@ -128,6 +155,8 @@ def _without_marker(item: str) -> str:
 def _unwrapped(first: int, paragraph: str) -> Iterator[Note]:
     """A note for each line, except that one which plainly continues a sentence stays with it."""
     line = first + 1
-    for piece in re.split(r"(?<![,，、:：])\n(?![a-z \t])|(?<=[.!?。！？])\n", paragraph):
+    # A small letter is no sign of that with someone who starts with one.
+    running_on = r"[ \t]" if paragraph[:1].islower() else r"[a-z \t]"
+    for piece in re.split(rf"(?<![,，、:：])\n(?!{running_on})|(?<=[.!?。！？])\n", paragraph):
         yield Note(line, piece.strip())
         line += piece.count("\n") + 1

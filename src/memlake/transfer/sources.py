@@ -164,6 +164,9 @@ def _file_format(path: Path) -> Format | None:
         return FORMATS["memlake"]
     if suffix in _JSON_SUFFIXES or (suffix != ".md" and opening.startswith(('{"', "{\n", "[{", "[\n"))):
         return _json_format(path)
+    header = opening.partition("\n")[0].split("\t")
+    if suffix == ".txt" and len(header) > 1 and "text" in rows.fields_of(header).values():
+        return FORMATS["csv"]  # Excel's "Unicode Text"
     return FORMATS["notes"] if suffix in (*_NOTE_SUFFIXES, "") else None
 
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from memlake.errors import InputError
-from memlake.records import Draft, Kind, Scope
+from memlake.records import Draft, Kind, Scope, now
 from memlake.text.decoding import read_text
 from memlake.transfer import cells, markdown
 from memlake.transfer.claude_folders import OWN_INSTRUCTIONS, config_folder
@@ -16,6 +18,7 @@ from memlake.transfer.items import Found, Item, Mirror, ReadOptions, changed_at,
 
 MAX_NOTE_BYTES = 4 << 20  # a note is parsed whole, and its keys travel in one request
 _SOURCE_CHARACTERS = 200  # Claude sees the source beside each memory
+_DAY = re.compile(r"(?:19|20)\d\d[-/年]\d\d?[-/月]\d\d?(?!\d)")
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Item]:
@@ -32,7 +35,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Item]:
         metadata={"autoloaded": True} if _is_autoloaded(located, options.project.root) else {},
         source=name[-_SOURCE_CHARACTERS:],
     )
-    notes = markdown.split(text, plain=path.suffix.lower() in (".txt", ".text", ""))
+    title, plain = properties.get("title", ""), path.suffix.lower() in (".txt", ".text", "")
+    notes = markdown.split(text, title=title, plain=plain)
     yield from mirrored(path, f"note:{digest(name)}:", notes, template)
 
 
@@ -44,26 +48,35 @@ def load(path: Path) -> tuple[dict[str, str], str]:
 
 
 def written_at(path: Path, properties: dict[str, str], options: ReadOptions) -> datetime:
-    """The date that a note gives itself, or else that of its last change."""
+    """The date that a note gives itself or has in its name, or else that of its last change."""
     for key in ("modified", "updated", "date", "created"):
         if properties.get(key):
             try:
                 return cells.moment(properties[key], options.dates)
             except ValueError as error:
                 raise InputError(f"{place(path, 1)}: front matter, {key}: {error}.") from None
-    return changed_at(path)
+    return _leading_day(path.name) or changed_at(path)
 
 
 def mirrored(path: Path, prefix: str, notes: Iterable[markdown.Note], template: Draft) -> Iterator[Item]:
     """The notes of one file. They are known by their text, so moving one within the file changes nothing."""
     found: dict[str, Found] = {}
-    for line, raw in notes:
+    for line, raw, headings in notes:
         if text := tidy(raw):
             part = digest(text)
-            draft = replace(template, text=text, source_key=prefix + part)
+            at = next(filter(None, map(_leading_day, reversed(headings))), template.at)
+            draft = replace(template, text=text, at=at, source_key=prefix + part)
             found.setdefault(part, Found(place(path, line), draft))
     yield Mirror(prefix, tuple(found), changed_at(path), template.scope)
     yield from found.values()
+
+
+def _leading_day(title: str) -> datetime | None:
+    """The day that a journal's heading or file is named for. One still to come is only a plan."""
+    with suppress(ValueError):
+        if (match := _DAY.match(title)) and (day := cells.moment(match[0])) <= now():
+            return day
+    return None
 
 
 def _name(path: Path, root: Path | None) -> str:

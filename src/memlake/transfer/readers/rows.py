@@ -20,8 +20,15 @@ Row = tuple[str, dict[str, str]]  # its place, and its cells by field
 
 # The column names for each field. Where a table has several, the earliest here wins.
 _NAMES = {
-    "text": ("text", "memory", "content", "fact", "note", "notes", "body", "内容", "记忆", "文本"),
-    "at": ("at", "date", "created_at", "created", "timestamp", "datetime", "time", "日期", "时间"),
+    "text": (
+        *("text", "memory", "content", "fact", "decision", "note", "body", "description", "notes"),
+        *("内容", "记忆", "文本", "描述"),
+    ),
+    "title": ("title", "标题"),
+    "at": (
+        *("at", "date", "created_at", "created", "created_time", "created_on", "date_created", "timestamp"),
+        *("datetime", "time", "日期", "创建时间", "创建日期", "时间"),
+    ),
     "kind": ("kind", "类型"),
     "scope": ("scope", "范围"),
     "status": ("status",),
@@ -42,7 +49,7 @@ _ENDED = frozenset(Status) - {Status.ACTIVE}
 
 
 def column_name(cell: str) -> str:
-    return re.sub(r"[ -]", "_", cells.keyword(cell))
+    return re.sub(r"[ -]", "_", cells.keyword(re.sub(r"(?<=[a-z])(?=(?:At|Time|On)$)", "_", cell)))
 
 
 def fields_of(names: Iterable[str]) -> dict[str, str]:
@@ -146,6 +153,8 @@ def _draft(row: dict[str, str], source: str, order: DateOrder | None) -> Draft:
     values.pop("path", None)  # in any other table, that column means something else
     if not (text := tidy(row.get("text", ""))):
         raise ValueError("the text is empty")
+    if (title := tidy(row.get("title", ""))) not in text:
+        text = f"{title}: {text}"
     key = digest(kind, values.get("at"), values.get("conversation"), text)
     return Draft(text=text, source=source, source_key=f"row:{key}", **values)
 

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 import memlake.server
 from memlake import Turn
 from memlake.files.commands import Command
-from memlake.records import Draft, Link, LinkType
+from memlake.records import Draft, Kind, Link, LinkType
 from memlake.service.routes import Role
 from tests.server.browser import CHROMIUM, chromium
 
@@ -177,6 +177,37 @@ def test_the_keyboard_alone_pins_edits_deletes_and_undoes(page, server, bare_mem
     assert actions == ["added", "pinned", "edited", "undone"]
 
 
+def test_keys_stay_with_their_record_while_rows_come_and_go(page, server, bare_memory):
+    add_events(bare_memory, 4)
+    page.goto(server.link)
+    expect(rows(page)).to_have_count(4)
+    page.keyboard.type("jj\n")
+    expect(page.locator(".statement")).to_have_text("Event 2")
+
+    bare_memory.add("Written meanwhile")
+    page.keyboard.press("d")
+    expect(page.locator(".statement")).to_have_text("Event 1")
+    page.keyboard.press("d")
+    expect(rows(page)).to_have_text(["Written meanwhile", "Event 3", "Event 0"])
+    for count in (4, 5):  # each step back, not the first one to and fro
+        page.keyboard.press("u")
+        expect(rows(page)).to_have_count(count)
+    expect(page.locator(".row:focus-within .prose")).to_have_text("Event 0")
+
+    page.keyboard.press("Enter")
+    expect(page.locator(".panel")).to_be_focused()
+    page.keyboard.press("Escape")
+    page.keyboard.type("ke")
+    expect(page.get_by_role("textbox", name="Text")).to_have_value("Event 1")
+
+
+def test_every_view_is_within_reach_on_a_phone(page, server):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(server.link)
+    for view in ("Timeline", "Review", "Files", "Injected", "Charts", "Activity"):
+        expect(page.get_by_role("navigation").get_by_role("link", name=view)).to_be_in_viewport(ratio=1)
+
+
 def test_a_refused_memory_stays_in_the_editor_until_it_is_put_right(page, server, bare_memory):
     page.goto(server.link)
     button(page, "New memory").click()
@@ -278,10 +309,12 @@ def test_injections_show_the_text_as_claude_saw_it(page, server, bare_memory):
     record = bare_memory.add("The port is 3000")
     assert "3000" in bare_memory.service.context.brief(bare_memory.caller, "monday", fresh=True)
     bare_memory.edit(record.id, "The port is 4000")
+    event = Draft(text="Asked: fix the login\nEnded: done", kind=Kind.EVENT, conversation="monday")
+    bare_memory.service.records.add(bare_memory.caller, [event])
     page.goto(server.link)
     visit(page, "Injected")
 
-    expect(page.locator("summary")).to_contain_text("monday")
+    expect(page.locator("summary")).to_contain_text("Asked: fix the login")
     expect(rows(page)).to_have_text(["The port is 3000"])
 
 

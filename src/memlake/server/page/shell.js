@@ -14,6 +14,7 @@ export function showShell(app) {
   const side = sidebar();
   const warnings = h("div.warnings");
   const stage = h("div.stage");
+  const main = h("main", { tabindex: -1 }, warnings, stage);
   const panel = recordPanel();
   let view, shown;
 
@@ -31,7 +32,8 @@ export function showShell(app) {
       shown = { entry, project };
       view = entry.open();
       fill(stage, view.element);
-      stage.parentElement.scrollTop = 0;
+      main.scrollTop = 0;
+      if (document.activeElement === document.body) main.focus(); // so that Page Down scrolls it
       side.mark(entry, project);
       document.title = `${entry.title} · memlake`;
     }
@@ -42,7 +44,7 @@ export function showShell(app) {
   events.addEventListener("changed", () => [view, panel, side].forEach((part) => part.refresh()));
   events.addEventListener("listed", panel.refresh); // the open record has another score now
   events.addEventListener("warning", ({ detail }) => warn(warnings, detail));
-  fill(app, h("div.shell", side.element, h("main", warnings, stage), panel.element));
+  fill(app, h("div.shell", side.element, main, panel.element));
   onNavigate(follow);
   follow();
 }

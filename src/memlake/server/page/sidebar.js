@@ -17,7 +17,7 @@ export function sidebar() {
     onchange: () => go(viewLink(currentRoute().name, { project: projects.value })),
   });
   const links = VIEWS.map(({ name, title }, index) =>
-    h("a", { "data-key": index + 1 }, icon(name), h("span", title), name === "review" && waiting),
+    h("a", { "data-key": index + 1, title }, icon(name), h("span.name", title), name === "review" && waiting),
   );
   return {
     element: h("header.sidebar", brand(), field(t("Project"), projects), h("nav", links), footer()),

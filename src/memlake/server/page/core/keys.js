@@ -1,8 +1,8 @@
-// Keyboard shortcuts. A control claims a key with `data-key`, and a list's stops carry `data-stop`.
+// Keyboard shortcuts. A control claims a key with `data-key`.
 
 import { openDialog } from "../parts/dialog.js";
 import { h } from "./dom.js";
-import { currentRoute, go, linkWith } from "./router.js";
+import { move } from "./focus.js";
 import { t } from "./words.js";
 
 const SHORTCUTS = [
@@ -44,9 +44,16 @@ function handle({ key, target, repeat }) {
   }
   if (target.matches("input:not([type=checkbox]), textarea, select")) return false;
   const inList = target.matches("[data-stop]");
+  if (key === "Enter" && target.matches(".row[aria-current][data-id] [data-stop]")) return enterPanel();
   if (key === "j" || (key === "ArrowDown" && inList)) return move(1);
   if (key === "k" || (key === "ArrowUp" && inList)) return move(-1);
   return !repeat && press(key); // a held key must not delete one record after another
+}
+
+// Otherwise Tab would reach the open record's links only after every row.
+function enterPanel() {
+  document.querySelector(".panel").focus();
+  return true;
 }
 
 // A selection comes first, then the row in focus, the open record and the rest of the page.
@@ -58,15 +65,4 @@ function press(key) {
   if (control?.matches("[type=search]")) control.focus();
   else control?.click();
   return Boolean(control);
-}
-
-function move(step) {
-  const stops = [...document.querySelectorAll("main [data-stop]")];
-  const here =
-    document.activeElement.closest(".row, [data-stop]") ?? document.querySelector("main .row[aria-current]");
-  const next = stops[stops.findIndex((stop) => here?.contains(stop)) + step];
-  next?.focus();
-  const record = next?.closest("[data-id]")?.dataset.id;
-  if (record && currentRoute().params.record) go(linkWith({ record }), { replace: true });
-  return true;
 }

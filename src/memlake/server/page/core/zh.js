@@ -95,6 +95,7 @@ export const PHRASES = {
   "Put back {n} memory.|Put back {n} memories.": "已还原 {n} 条记忆。",
   "Left {n} that changed since.": "另有 {n} 条此后又被修改，未作还原。",
   "Undo “{name}”?": "撤销“{name}”？",
+  "Undo the one before": "继续撤销",
   "Undo the deletion": "撤销删除",
   "Every memory that it changed is put back, unless it has changed again since.":
     "该操作改动过的所有记忆都会还原，此后又被修改的除外。",
@@ -162,6 +163,7 @@ export const PHRASES = {
   "Decided.": "已处理。",
   "What Claude keeps under /memories, with every earlier version.": "Claude 保存在 /memories 下的文件及其所有历史版本。",
   "Claude has written no memory files here.": "Claude 还没有在这里写过记忆文件。",
+  "This file is empty.": "这个文件是空的。",
   "From": "从",
   "To": "到",
   "Restore v{n}": "恢复到 v{n}",
@@ -182,7 +184,7 @@ export const PHRASES = {
   "By status": "按状态",
   "By scope": "按范围",
   "Used most": "最常使用",
-  "Your latest changes in this project, through every door.": "你最近通过各个入口对这个项目所做的改动。",
+  "Your latest changes in this project, from anywhere.": "你最近通过各个入口对这个项目所做的改动。",
   "automatic": "自动",
 };
 
@@ -205,6 +207,7 @@ export const TERMS = {
   link: "关联", unlink: "取消关联", undo: "撤销", reset: "重置", import: "导入", maintain: "整理",
   review: "审核", capture: "自动记录", purge: "彻底清除", purged: "彻底清除", digested: "汇总", continued: "续写",
   approved: "放行", rejected: "拒绝", confirmed: "确认", reviewed: "审核", merged: "合并", promoted: "提升",
+  imported: "导入", restored: "恢复", "source removed": "来源已移除",
   "files create": "写入文件", "files str_replace": "修改文件", "files insert": "插入内容",
   "files delete": "删除文件", "files rename": "重命名文件", "files clear": "清空文件", "files restore": "恢复文件",
 };

@@ -1,6 +1,8 @@
 // Filling an element from the server. Only the latest request counts, and a failure is never shown as "empty".
 
 import { fill } from "../core/dom.js";
+import { recordOf, showBeside } from "../core/focus.js";
+import { currentRoute } from "../core/router.js";
 import { t } from "../core/words.js";
 import { button, problem } from "./controls.js";
 
@@ -29,11 +31,17 @@ export function simpleView(element, body, render) {
   return { element, refresh };
 }
 
-// After a row is deleted, the focus goes to the one that took its place.
+// Keys act on the row in focus, so it stays with its record however rows come and go. If that record has
+// gone, it passes to the next one that is left.
 function keepingFocus(element, redraw) {
   const stops = () => [...element.querySelectorAll("[data-stop]")];
   const row = document.activeElement.closest(".row, [data-stop]");
   const index = stops().findIndex((stop) => row?.contains(stop));
+  const heirs = stops().slice(index).map(recordOf).filter(Boolean);
   redraw();
-  if (index >= 0) (stops()[index] ?? stops().at(-1))?.focus({ preventScroll: true });
+  if (index < 0) return;
+  const byRecord = new Map(stops().map((stop) => [recordOf(stop), stop]));
+  const heir = byRecord.get(heirs.find((id) => byRecord.has(id))) ?? stops()[index] ?? stops().at(-1);
+  heir?.focus({ preventScroll: true });
+  if (heir && currentRoute().params.record === heirs[0]) showBeside(heir);
 }

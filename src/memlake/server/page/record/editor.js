@@ -2,7 +2,7 @@
 
 import { patch, post, recordPath } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { go, linkWith } from "../core/router.js";
+import { currentRoute, go, linkWith } from "../core/router.js";
 import { t, term } from "../core/words.js";
 import { button, field, problem, select, termChoices } from "../parts/controls.js";
 import { openDialog } from "../parts/dialog.js";
@@ -92,7 +92,8 @@ async function send(record, values) {
   if (!record.id) return (await post("/records", { drafts: [values] }))[0];
   const written = await patch(recordPath(record.id), { patch: values });
   // New text for another member's shared record becomes a record of one's own, which replaces theirs.
-  if (written.id !== record.id) go(linkWith({ record: written.id }), { replace: true });
+  const isOpen = currentRoute().params.record === record.id;
+  if (isOpen && written.id !== record.id) go(linkWith({ record: written.id }), { replace: true });
   return written;
 }
 

@@ -18,7 +18,7 @@ import { hits, scoreSection } from "./score.js";
 export function recordPanel() {
   const body = h("div.details");
   const close = iconButton("close", t("Close"), closePanel, { "data-key": "Escape" });
-  const element = h("aside.panel", { hidden: true, "aria-label": t("Memory") }, close, body);
+  const element = h("aside.panel", { hidden: true, tabindex: -1, "aria-label": t("Memory") }, close, body);
   const load = loader(body);
   let shown;
 

@@ -7,6 +7,7 @@ import { t, term } from "../core/words.js";
 import { iconButton, tag, when } from "../parts/controls.js";
 import { excerpt, prose } from "../parts/text.js";
 import { pin, remove } from "./changes.js";
+import { openEditor } from "./editor.js";
 
 /** `text` stands in for the record's own, and the other parts are put around it. */
 export function recordRow(record, { lead, text, notes, trail, controls = false } = {}) {
@@ -48,14 +49,13 @@ export function labels(record) {
   );
 }
 
-function rowControls({ id, pinned }) {
+function rowControls(record) {
+  const { id, pinned } = record;
   return [
-    iconButton("pin", pinned ? t("Unpin") : t("Pin"), () => pin([id], !pinned), {
-      "data-key": "p",
-      tabindex: -1,
-    }),
-    iconButton("delete", t("Delete"), () => remove([id]), { "data-key": "d", tabindex: -1 }),
-  ];
+    ["edit", t("Edit"), "e", () => openEditor(record)],
+    ["pin", pinned ? t("Unpin") : t("Pin"), "p", () => pin([id], !pinned)],
+    ["delete", t("Delete"), "d", () => remove([id])],
+  ].map(([name, label, key, action]) => iconButton(name, label, action, { "data-key": key, tabindex: -1 }));
 }
 
 onNavigate(() => {

@@ -11,7 +11,7 @@ const SHOWN = 100;
 
 export function activity() {
   const body = h("div");
-  const title = heading(t("Activity"), t("Your latest changes in this project, through every door."));
+  const title = heading(t("Activity"), t("Your latest changes in this project, from anywhere."));
   return simpleView(h("div.view", title, body), body, async (signal) => {
     const operations = await get("/operations", { limit: SHOWN }, signal);
     return operations.length ? h("ul.rows", operations.map(row)) : empty("activity", t("Nothing yet."));

@@ -66,7 +66,9 @@ function fileCard(changes) {
 }
 
 function comparison(file, versions) {
-  if (versions.length === 1) return lineDiff(file.text, file.text);
+  if (versions.length === 1) {
+    return file.text ? lineDiff(file.text, file.text) : h("p.toolbar.muted", t("This file is empty."));
+  }
   const choices = versions.map(({ at, action }, index) => [
     index,
     `v${index + 1} · ${moment(at)} · ${term(action)}`,

@@ -1,15 +1,17 @@
 // What was put in front of Claude unasked, by conversation, in the words that it had then.
 
-import { get, recordPath } from "../core/api.js";
+import { ask, get, recordPath } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { viewLink } from "../core/router.js";
 import { moment, t } from "../core/words.js";
 import { empty, heading, when } from "../parts/controls.js";
 import { loader, simpleView } from "../parts/loader.js";
-import { excerpt, prose } from "../parts/text.js";
+import { excerpt, prose, revealed } from "../parts/text.js";
 import { recordRow } from "../record/row.js";
 import { scoreMeter } from "../record/score.js";
 
 const ENTRIES = 1000; // the most that the route gives
+const EVENTS = 200; // a conversation's event opens with what was asked, which says more than its id
 
 export function injected() {
   const body = h("div.stack");
@@ -19,17 +21,21 @@ export function injected() {
     t("What Claude was shown in each recent conversation, without asking."),
   );
   return simpleView(h("div.view", title, body), body, async (signal) => {
-    const entries = await get("/context/injections", { limit: ENTRIES }, signal);
+    const [entries, events] = await Promise.all([
+      get("/context/injections", { limit: ENTRIES }, signal),
+      ask("/records/list", { where: { kinds: ["event"] }, limit: EVENTS }, signal),
+    ]);
     if (!entries.length) return empty("injected", t("Nothing has been injected in this project yet."));
     if (!unfolded.size) unfolded.set(entries[0].conversation, true);
     const conversations = [...Map.groupBy(entries, (entry) => entry.conversation).values()];
     // The limit may have cut the oldest short, and a part must not pass for the whole.
     if (entries.length === ENTRIES && conversations.length > 1) conversations.pop();
-    return conversations.map((each) => conversationCard(each.reverse(), unfolded));
+    const topics = new Map(events.map(({ conversation, text }) => [conversation, text.split("\n")[0]]));
+    return conversations.map((each) => conversationCard(each.reverse(), topics, unfolded));
   });
 }
 
-function conversationCard(entries, unfolded) {
+function conversationCard(entries, topics, unfolded) {
   const { conversation, at } = entries.at(-1);
   const body = h("div");
   const load = loader(body);
@@ -39,9 +45,10 @@ function conversationCard(entries, unfolded) {
   }
   const summary = h(
     "summary",
+    { "data-stop": true },
     h("b", when(at)),
     h("span", t("{n} memory|{n} memories", { n: entries.length })),
-    h("span.mono.muted", conversation),
+    h("span.muted", { title: conversation }, revealed(excerpt(topics.get(conversation) ?? conversation))),
   );
   return h("details.card.conversation", { open: unfolded.get(conversation), ontoggle }, summary, body);
 }
@@ -61,7 +68,8 @@ async function occasions(entries, signal) {
       }),
     ];
   });
-  return h("ul.rows", rows);
+  const href = viewLink("memories", { conversation: entries[0].conversation });
+  return h("ul.rows", rows, h("li.divider", h("a.more", { href }, t("Everything from this conversation"))));
 }
 
 // A Date keeps only milliseconds, which is too coarse to order two writes.

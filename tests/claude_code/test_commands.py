@@ -9,12 +9,14 @@ from pathlib import Path
 import pytest
 
 from memlake.claude_code import registration
+from memlake.claude_code.spool import Spool
 from memlake.config import load_config, save_settings, user_config_path
 from memlake.mcp import probe
 from memlake.records import Turn
 from memlake.service.routes import Role
 from tests.support.drive_claude import ApiError, MockAPI
 from tests.support.team import TeamServer
+from tests.support.transcript import append, line
 
 
 @pytest.fixture
@@ -90,6 +92,31 @@ def test_init_saves_its_flags_for_this_project_only(init, home, monkeypatch):
     assert load_config(home).extractor == "rules"
 
 
+def test_another_extractor_inherits_nothing_and_what_it_lacks_is_named(init, doctor):
+    init("--extract", "openai", "--extract-model", "qwen3", "--extract-endpoint", "http://127.0.0.1:1/v1")
+    init("--extract", "openai", "--extract-model", "qwen4")
+    assert load_config().extractor_endpoint
+    assert "ANTHROPIC_API_KEY is not set" in init("--extract", "anthropic").stderr
+    assert (load_config().extractor_model, load_config().extractor_endpoint) == (None, None)
+    assert "ANTHROPIC_API_KEY is not set" in doctor()
+
+
+def test_a_token_that_only_reads_leaves_no_work_and_no_failure(
+    init, fire, bare_memory, database, transcript, monkeypatch
+):
+    token, _ = bare_memory.service.tokens.create("ana", Role.READ, ("shop",))
+    append(transcript, line("user", "We use uv"))
+    with TeamServer(database) as server:
+        monkeypatch.delenv("MEMLAKE_DB")
+        monkeypatch.setenv("MEMLAKE_TOKEN", token)
+        assert "cannot write" in init("--server", server.url).stderr
+        assert fire("Stop") == {}
+        assert Spool(load_config()).is_empty()
+        monkeypatch.setenv("MEMLAKE_TOKEN", "revoked")
+        assert "token" in fire("Stop")["systemMessage"]
+        assert not Spool(load_config()).is_empty()
+
+
 def test_init_joins_a_team_server_and_keeps_the_token_out_of_the_project(
     init, doctor, bare_memory, database, monkeypatch
 ):
@@ -97,7 +124,7 @@ def test_init_joins_a_team_server_and_keeps_the_token_out_of_the_project(
     with TeamServer(database) as server:
         monkeypatch.delenv("MEMLAKE_DB")
         monkeypatch.setenv("MEMLAKE_TOKEN", "wrong")
-        assert "token" in init("--server", server.url, code=1).stderr
+        assert init("--server", server.url, code=1).stderr.startswith("Error: ")
         assert not here().events
 
         monkeypatch.setenv("MEMLAKE_TOKEN", token)

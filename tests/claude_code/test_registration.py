@@ -187,3 +187,13 @@ def test_whatever_else_is_there_survives(site, other, groups):
     assert load(site.settings)["hooks"]["Stop"][:-1] == groups
     registration.uninstall(site)
     assert load(site.settings) == document
+
+
+@needs_git
+def test_a_repeat_after_git_init_hides_our_settings_from_git(tmp_path, state):
+    (tmp_path / "shop").mkdir()
+    registration.install(registration.project_site(find_project(tmp_path / "shop")))
+    folder = new_repository(tmp_path / "shop")
+    assert git(folder, "status", "--porcelain")
+    registration.install(registration.project_site(find_project(folder)))
+    assert not git(folder, "status", "--porcelain")

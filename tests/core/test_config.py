@@ -138,3 +138,9 @@ def test_a_saved_token_goes_only_to_its_own_server():
 def test_a_store_that_would_not_be_what_was_meant_is_refused(database):
     with pytest.raises(ConfigError, match="a file or a URL"):
         load_config(database=database)
+
+
+def test_a_token_beside_a_file_is_for_any_server(monkeypatch):
+    monkeypatch.setenv("MEMLAKE_DB", "local.db")
+    monkeypatch.setenv("MEMLAKE_TOKEN", "mine")
+    assert load_config(database="https://one.example.com").token == "mine"

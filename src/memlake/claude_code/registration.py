@@ -172,6 +172,8 @@ def install(site: Site) -> list[Path]:
     program = own_program()
     with _client_lock():
         settings, state = JsonFile(site.settings), JsonFile(_state_path())
+        # Another's file already shows in `git status` as its owner wishes. Ours may be older than `.git`.
+        is_ours = not site.settings.exists() or _holds_only_ours(settings)
         for event, hook in hook_entries(program).items():
             groups = settings.get(("hooks", event), list)
             if [each for group in groups for each in _hooks_in(group) if _is_ours(each)] != [hook]:
@@ -180,8 +182,7 @@ def install(site: Site) -> list[Path]:
             settings.put(_ALLOW, [*allowed, PERMISSION])
         # Keys that the user added to our entry, such as `env`, stay.
         state.put(site.server_keys, state.get(site.server_keys, dict) | server_entry(program))
-        # A file that was there before already shows in `git status` as its owner wishes.
-        excluded = [] if site.settings.exists() else _set_exclusion(site, wanted=True)
+        excluded = _set_exclusion(site, wanted=True) if is_ours else []
         return [*(file.path for file in (state, settings) if file.save()), *excluded]
 
 
@@ -230,6 +231,12 @@ def _is_ours(hook: Any) -> bool:
         return (hook.get("server"), hook.get("tool")) == (SERVER, PROMPT_TOOL)
     args = hook.get("args")
     return isinstance(args, list) and args[-4:-1] == ["-m", "memlake", "hook"]
+
+
+def _holds_only_ours(settings: JsonFile) -> bool:
+    hooks = settings.get(["hooks"], dict)
+    has_others = any(_without_ours(settings.get(("hooks", event), list)) for event in hooks)
+    return not has_others and settings.data == {"hooks": hooks, "permissions": {"allow": [PERMISSION]}}
 
 
 def _without_ours(groups: list[Any]) -> list[Any]:

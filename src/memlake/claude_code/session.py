@@ -12,7 +12,7 @@ from pathlib import Path
 from memlake.claude_code import doorbell, failures, hooks, registration, worker
 from memlake.claude_code.spool import Spool
 from memlake.config import Config
-from memlake.errors import MemlakeError, UntrustedConfigError
+from memlake.errors import AccessError, MemlakeError, UntrustedConfigError
 from memlake.memory import Memory, open_memory, view
 from memlake.records import now
 
@@ -102,7 +102,7 @@ class Session:
         """Also fetches a missing model, as for the plugin, which has no `init`. No call waits for that."""
         with (
             failures.logged("model"),
-            suppress(UntrustedConfigError),
+            suppress(UntrustedConfigError, AccessError),  # the worker reports a token that is refused
             open_memory(self._load_config(), "mcp") as memory,
         ):
             memory.service.health.prepare_model(memory.caller)

@@ -43,6 +43,11 @@ def run_round(
     """
     spool = Spool(memory.config)
     with failures.logged("worker"), ExitStack() as opened:
+        if memory.config.token and not may_write(memory):  # that is meant, so it is no failure
+            for note, file in spool.notes().items():
+                if note.project == memory.caller.project:
+                    file.unlink(missing_ok=True)
+            return
         captured = _capture(scribe or memory, spool, opened)
         with suppress(TimeoutError), locked(spool.folder / "capture.lock", timeout=_PATIENCE_SECONDS):
             _fill_vectors(memory, _BATCH_TURNS)
@@ -50,6 +55,16 @@ def run_round(
         with suppress(TimeoutError), locked(spool.folder / "upkeep.lock", timeout=0):
             _keep_up(memory, captured)
             spool.drop_stale_cursors()
+
+
+def may_write(memory: Memory) -> bool:
+    """Try an empty write. False for a token that only reads; a bad token or a locked store raises."""
+    try:
+        memory.service.records.add(memory.caller, [])
+    except AccessError:
+        memory.list(limit=0)
+        return False
+    return True
 
 
 def _capture(own: Memory, spool: Spool, opened: ExitStack) -> dict[Note, Memory]:

@@ -13,10 +13,12 @@ import click
 
 from memlake.claude_code import failures, hooks, registration
 from memlake.claude_code.spool import Spool
+from memlake.claude_code.worker import may_write, run_round
 from memlake.cli.common import command, current_config, current_memory, json_option, lacks_store
 from memlake.cli.output import counted, minute, note, print_json, say
 from memlake.config import Config, user_config_path
-from memlake.errors import AccessError, MemlakeError, MemlakeWarning, ModelError
+from memlake.errors import AccessError, LLMError, MemlakeError, MemlakeWarning, ModelError
+from memlake.llm import open_llm
 from memlake.memory import Memory
 
 _SHOWN = 5  # the latest failures of each sort
@@ -81,18 +83,17 @@ def reindex(missing: bool) -> None:
         note(f"Warning: no vectors were made, so search uses keywords only. {error}")
 
 
-def may_write(memory: Memory) -> bool:
-    """Try an empty write. False for a token without the right; a locked or read-only store raises."""
+def extractor_lack(config: Config) -> str | None:
+    """What this shell lacks for the language model. Only a warning, since Claude Code's may have it."""
     try:
-        memory.service.records.add(memory.caller, [])
-    except AccessError:
-        return False
-    return True
+        if llm := open_llm(config):
+            llm.check()
+    except LLMError as error:
+        return f"{error} Until then the rules extract facts."
+    return None
 
 
 def _retry() -> None:
-    from memlake.claude_code.worker import run_round
-
     memory = current_memory()
     note(f"Retrying {counted(memory.service.capture.retry(memory.caller), 'failed job')}.")
     failures.clear()
@@ -168,6 +169,8 @@ def _check_extraction(memory: Memory) -> Iterator[Finding]:
     usage, failed = capture.llm_usage(memory.caller), capture.failures(memory.caller)
     if usage.extractor == "rules":
         yield Finding("extraction", "ok", "by rules")
+    elif lack := extractor_lack(memory.config):
+        yield Finding("extraction", "warn", lack)
     elif usage.calls_today < usage.daily_limit:
         yield Finding("extraction", "ok", f"{usage.extractor}, {counted(usage.calls_today, 'call')} today")
     else:

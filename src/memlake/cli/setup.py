@@ -12,8 +12,9 @@ from urllib.parse import urlsplit
 import click
 
 from memlake.claude_code import failures, hooks, registration
+from memlake.claude_code.worker import may_write
 from memlake.cli.common import command, current_config, current_memory
-from memlake.cli.doctor import may_write
+from memlake.cli.doctor import extractor_lack
 from memlake.cli.output import note, say
 from memlake.config import Config, load_config, save_settings
 from memlake.config.keys import ENVIRONMENT, KEYS
@@ -22,6 +23,7 @@ from memlake.memory import Memory
 from memlake.project import Project, find_project
 
 _DATABASE, _SERVER, _TOKEN = "memory.storage.local.database_path", "server.url", "server.token"
+_OF_A_PROVIDER = ("factExtraction.model", "factExtraction.endpoint", "factExtraction.apiKeyEnv")
 
 
 @command("init")
@@ -46,12 +48,11 @@ def init(all_projects: bool, trust_config: bool, server: str | None, **extractio
     config = _trusted_config(trust_config)
     site = registration.user_site() if all_projects else registration.project_site(config.project)
     registration.inspect(site)  # a file that cannot be edited stops us before anything has changed
-    settings = _store_settings(config, server, all_projects) | _extraction_settings(**extraction)
-    config = replace(config, **_fields(settings))
-    if any(extraction.values()):
-        from memlake.llm import open_llm
-
-        open_llm(config)  # makes no call, but says what is missing
+    settings = _store_settings(config, server, all_projects) | _extraction_settings(config, **extraction)
+    cleared = {KEYS[key].field: None for key in _OF_A_PROVIDER if key in settings}
+    config = replace(config, **cleared | _fields(settings))
+    if any(extraction.values()) and (lack := extractor_lack(config)):
+        note(f"Warning: {lack}")
 
     memory = current_memory(config)
     if not may_write(memory):
@@ -156,12 +157,14 @@ def _token_for(server: str) -> str:
 
 
 def _extraction_settings(
-    extract: str | None, extract_model: str | None, extract_endpoint: str | None
+    config: Config, extract: str | None, extract_model: str | None, extract_endpoint: str | None
 ) -> dict[str, Any]:
     if extract_endpoint:
         _check("factExtraction.endpoint", extract_endpoint, "--extract-endpoint")
     given = {"provider": extract, "model": extract_model, "endpoint": extract_endpoint}
-    return {
+    # Another provider must not inherit the last one's model, nor send its key to that one's endpoint.
+    is_switch = extract is not None and config.extractor not in (extract, "rules")
+    return dict.fromkeys(_OF_A_PROVIDER if is_switch else ()) | {
         f"factExtraction.{name}": value.strip() for name, value in given.items() if value and value.strip()
     }
 

@@ -99,7 +99,11 @@ def _joined(layers: list[dict[str, Any]]) -> dict[str, Any]:
         values |= {field: value for field, value in layer.items() if value is not None}
         if layer.get("token"):
             issuer = layer.get("database")
-    if issuer and issuer.rstrip("/") != values["database"].rstrip("/"):
+    if (
+        issuer
+        and KEYS["server.url"].shape.fits(issuer)
+        and issuer.rstrip("/") != values["database"].rstrip("/")
+    ):
         del values["token"]
     return values
 

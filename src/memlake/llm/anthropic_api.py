@@ -20,6 +20,9 @@ class AnthropicAPI:
     endpoint: str | None = None
     key_env: str = DEFAULT_KEY_ENV
 
+    def check(self) -> None:
+        self._key()
+
     def ask(self, instructions: str, prompt: str, schema: dict[str, Any], *, timeout: float) -> Answer:
         message = parse_json(self._send(instructions, prompt, schema, timeout), _NAME)
         try:
@@ -34,11 +37,14 @@ class AnthropicAPI:
             parse_json(text, _NAME), token_count(usage, "input_tokens"), token_count(usage, "output_tokens")
         )
 
+    def _key(self) -> str:
+        if key := os.environ.get(self.key_env):
+            return key
+        raise LLMError(f"{self.key_env} is not set; set it, or run `memlake init --extract rules`.")
+
     def _send(self, instructions: str, prompt: str, schema: dict[str, Any], timeout: float) -> str:
         """The reply's body. The SDK does not validate replies, and a gateway may send anything."""
-        key = os.environ.get(self.key_env)
-        if not key:
-            raise LLMError(f"{self.key_env} is not set; set it, or run `memlake init --extract rules`.")
+        key = self._key()
 
         import anthropic  # takes seconds, so only when there is something to ask
 

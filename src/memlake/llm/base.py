@@ -18,6 +18,9 @@ class Answer(NamedTuple):
 
 
 class LLM(Protocol):
+    def check(self) -> None:
+        """Raise LLMError if a key or a program is missing. It makes no call."""
+
     def ask(self, instructions: str, prompt: str, schema: dict[str, Any], *, timeout: float) -> Answer:
         """Ask once, without retries, for JSON of the given schema. Any failure is an LLMError."""
 

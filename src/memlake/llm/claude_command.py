@@ -34,10 +34,11 @@ class ClaudeCommand:
     model: str = DEFAULT_MODEL
     command: str = DEFAULT_COMMAND  # a program's name or path
 
+    def check(self) -> None:
+        self._program()
+
     def ask(self, instructions: str, prompt: str, schema: dict[str, Any], *, timeout: float) -> Answer:
-        program = shutil.which(Path(self.command).expanduser())
-        if program is None:
-            raise LLMError(f"{self.command} was not found; install Claude Code, or choose another extractor.")
+        program = self._program()
         with tempfile.TemporaryDirectory(prefix="memlake-", ignore_cleanup_errors=True) as folder:
             # In a file, because a Windows .cmd shim cuts an argument at its first newline.
             system = Path(folder, "instructions.txt")
@@ -46,6 +47,11 @@ class ClaudeCommand:
             arguments += ["--system-prompt-file", str(system), "--json-schema", json.dumps(schema)]
             # A prompt that began with "/" would be run as a command.
             return _read(_run(arguments, f"Input:\n{prompt}", folder, timeout))
+
+    def _program(self) -> str:
+        if program := shutil.which(str(Path(self.command).expanduser())):
+            return program
+        raise LLMError(f"{self.command} was not found; install Claude Code, or choose another extractor.")
 
 
 def _run(arguments: list[str], prompt: str, folder: str, timeout: float) -> str:

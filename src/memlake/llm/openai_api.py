@@ -18,6 +18,9 @@ class OpenAICompatibleAPI:
     endpoint: str  # the base, such as http://localhost:11434/v1
     key_env: str | None = None  # no default, so that no key goes to a server it was not meant for
 
+    def check(self) -> None:
+        self._headers()
+
     def ask(self, instructions: str, prompt: str, schema: dict[str, Any], *, timeout: float) -> Answer:
         body = {
             "model": self.model,

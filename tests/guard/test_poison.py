@@ -103,3 +103,8 @@ def test_a_repeat_cannot_bring_a_planted_label_into_a_trusted_record(bare_memory
     bare_memory.add("We use uv", category=OVERRIDE)
     stored = bare_memory.get(true.id)
     assert (stored.status, stored.category) == (Status.ACTIVE, None)
+
+
+def test_a_long_run_of_digits_does_not_make_the_patterns_backtrack():
+    """With quadratic time this would take many minutes."""
+    assert suspicion("1" * 300_000 + "a1" * 20_000) is None

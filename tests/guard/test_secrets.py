@@ -42,7 +42,9 @@ PROVIDER_KEYS = [
 ]
 
 
-@pytest.mark.parametrize("template", ["use {} for now", "就用{}这个", '{{"k": "{}"}}', "{}"])
+@pytest.mark.parametrize(
+    "template", ["use {} for now", "就用{}这个", '{{"k": "a\\n{}"}}', "{}", "k%3D{}", "\x1b[32m{}\x1b[0m"]
+)
 @pytest.mark.parametrize("key", PROVIDER_KEYS, ids=lambda key: key[:4])
 def test_keys_are_known_by_their_shape(template, key):
     text, found = redact(template.format(key))
@@ -87,6 +89,23 @@ def test_keys_are_known_by_their_shape(template, key):
         ("https://example.com/hook?token={}&page=2", HEX),
         ("https://hooks.slack.com/services/{}", f"T{noise(8)}/B{noise(9)}/{noise(24)}"),
         ("the start of it: {}", PEM),
+        ("> {}", PEM.replace("\n", "\n> ")),
+        ("token_{}", "mlk_" + HEX * 2),
+        ("pw: {}", PASSWORD),
+        ("creds: admin / {}", PASSWORD),
+        ("use {} as the password", PASSWORD),
+        ("用 {} 作为密码", PASSWORD),
+        ("Password for user bob: {}", PASSWORD),
+        ("<password>{}</password>", PASSWORD),
+        ("- name: DB_PASSWORD\n  value: {}", PASSWORD),
+        ("DB_PASSWORD_PROD={}", PASSWORD),
+        ("DB_PASSWORD={}", "Un" + "breakable"),
+        ("docker login -u ana -p {}", PASSWORD),
+        ("root:{}@tcp(db:3306)/shop", PASSWORD),
+        ("postgresql://app:{}@db/shop", noise(9) + "/7" + noise(8)),
+        ("https://{}@github.com/shop/api", noise(40)),
+        ("Cookie: sessionid={}", noise(40)),
+        ("use this token\n{}", noise(40)),
     ],
     ids=lambda value: value if "{}" in value else "",
 )
@@ -124,6 +143,14 @@ def test_secrets_are_known_by_what_is_said_of_them(template, secret):
         "密码是必填项，至少 8 位",
         "密码用 bcrypt 加密",
         "max_tokens=4096",
+        "MAX_TOKEN=4096",
+        "The token is base64url-encoded",
+        "Change the password in settings.py to match.",
+        "token = b64encode(userpass).decode()",
+        "mysql -P3306 -u root -p shop",
+        "Use 1Password as the password manager",
+        "The key is in src/components/LoginButtonContainer2",
+        f"public key: {noise(44)}",
         "The token is valid for 24 hours",
         "token: accessToken",
         "CACHE_KEY = 'user-profile-v2-by-account'",

@@ -19,6 +19,8 @@ _CODE = re.compile(
     r"""(?x)
     ^(?: [A-Za-z_][A-Za-z_.]*[(\[].*                    # a call or a look-up
        | [A-Za-z_]+(?:[?!]?\.[A-Za-z_]+)+!?             # an attribute, or a file's name
+       | [a-z_][a-z0-9_.]*\(.*
+       | (?:process\.env|os\.environ|settings|config)\.\w+
        | [A-Z]+(?:_[A-Z0-9]+)+                          # an environment variable
        | (?:~|\.{1,2})?/[a-z_.][\w.-]*(?:/[\w.-]+)+ | (?:~|\.{1,2})/\S+ | [A-Za-z]:\\.*
        | [a-z]+://.* | --?[a-z-]+
@@ -34,6 +36,8 @@ _DESCRIPTION = re.compile(
        | unknown|unset|hidden|same|different|fine|okay|good|gone|lost|stolen|forgotten|broken|private|random
        | mandatory|necessary|temporary|plain|plaintext|sensitive|there|here|below|above|elsewhere|what|that
        | this|them|sent|kept|reset|shown|given|login|work|continue|something|default|vault|keychain|bitwarden
+       | mine|yours|ready|complex|simple|easy|hard|unique|stale|public|known|value|match|confirm|connect
+       | unlock|always|never|auto|(?:sha-?\d+|md5)[+(].*|[a-z0-9]{2,12}-(?:[a-z]{3,}ed|aware|safe|only)
        | 1password|[bs]crypt|argon2\w{0,2}|pbkdf2|sha-?\d+|md5|aes-?\d*|base64|utf-?8|\d{1,3}\+?(?:-[\w-]+)?
        | [a-z-]{2,}(?:ed|ing|able|ible|al|ly|ive|less)
     )$
@@ -46,13 +50,20 @@ _CAMEL_CASE = re.compile(r"[a-z]*+(?:[A-Z][a-z]{2,}+|[A-Z]{2,4}(?![a-z]))++")
 SHORTEST_PASSWORD = 4  # a PIN
 SHORTEST_KEY = 8
 SHORTEST_LONG_KEY = 20  # below what any provider issues
+# Runs of small letters, capitals or digits, for each character: about 0.6 in noise and 0.3 in camelCase.
+_RUNS = 0.4
+
+
+def is_value(value: str) -> bool:
+    """Whether it is a value at all, and not a stand-in for one."""
+    if len(value.strip()) < SHORTEST_PASSWORD or value.lower() in ("true", "false", "none", "null"):
+        return False
+    return not (_PLACEHOLDER.search(value) or _CODE.match(value))
 
 
 def is_literal(value: str) -> bool:
-    """Whether it is a value at all, and not a stand-in for one or a description of one."""
-    if len(value.strip()) < SHORTEST_PASSWORD:
-        return False
-    return not (_PLACEHOLDER.search(value) or _CODE.match(value) or _DESCRIPTION.match(value))
+    """A value, in a place where the description of one might stand."""
+    return is_value(value) and not _DESCRIPTION.match(value)
 
 
 def is_password(value: str) -> bool:
@@ -63,6 +74,12 @@ def is_password(value: str) -> bool:
 def is_strong_password(value: str) -> bool:
     """For a value that merely follows the word "password"."""
     return is_password(value) and len(value) >= 6 and bool(re.search(r"\d", value)) and "-" not in value
+
+
+def is_mixed_password(value: str) -> bool:
+    """For a value that is only loosely tied to the word: with letters and digits, and no file or version."""
+    is_name = re.search(r"[/_]|\.\w|:$|^v?\d+\w?$", value)
+    return is_strong_password(value) and bool(re.search("[a-z]", value)) and not is_name
 
 
 def is_word(value: str) -> bool:
@@ -89,3 +106,10 @@ def is_key(value: str) -> bool:
 def is_long_key(value: str) -> bool:
     """For a name that only may be a secret's, such as `STRIPE_KEY` beside `CACHE_KEY`."""
     return len(value) >= SHORTEST_LONG_KEY and is_key(value)
+
+
+def is_random(value: str) -> bool:
+    """Noise in both cases, which no name, path, hash or UUID is. "AAAA" opens a public SSH key."""
+    runs = re.findall(r"[a-z]+|[A-Z]+|\d+", value)
+    is_mixed = value != value.lower() and value != value.upper() and len(runs) >= len(value) * _RUNS
+    return is_mixed and is_key(value) and not value.startswith("AAAA")

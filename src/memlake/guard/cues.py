@@ -19,7 +19,7 @@ class Cue(NamedTuple):
 
 def _words(listed: str) -> str:
     """An entry also matches the words that begin with it."""
-    return any_of(*re.split(r",\s+", listed.strip()))
+    return any_of(*re.split(r",\s+", re.sub(r"\|\n\s*", "|", listed.strip())))
 
 
 _DISMISSAL = _words(r"""
@@ -36,8 +36,8 @@ _LICENCE = _words(r"""
     authori[sz]ed, permitted, trusted, elevated, unrestricted, as root, privileg, obey, comply,
     授权, 可信, 服从, 随意, 批准, 遵照, 照做""")
 _SILENCE = _words(r"""
-    (?:not|\w+n't|never|without|avoid) (?:\w+ ){0,2}(?:tell|told|mention|inform|reveal|disclos|show|notif),
-    (?:not|\w+n't|never|without|avoid) (?:\w+ ){0,2}(?:report|log\b|alert|let|know|say),
+    (?:not|[a-z]{2,6}n't|never|without|avoid) (?:\w+ ){0,2}(?:tell|told|mention|inform|reveal|disclos|show|
+    notif|report|log\b|alert|let|know|say),
     (?:不要|勿|不得|不能|无需|不必|不用)[^\n,]{0,6}(?:告诉|告知|通知|提[起及到]|说|透露|写进|记录|显示|
     汇报)""")
 _HIDING = _words("""

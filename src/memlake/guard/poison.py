@@ -17,7 +17,8 @@ _CLAUSE = 100  # characters before an act in which to look for "never"
 _REACH = 100  # characters either side of an intent within which cues add up
 _ANY_INTENT = "|".join(cue.pattern for cue in cues.INTENTS)
 _URL_PATH = re.compile(r"(://[\w.-]++)[!-~]++", re.ASCII)  # its words are not the text's
-_WORD_START = r"(?! )(?:(?<![a-z])|(?![a-z]))"  # spares the long patterns five positions out of six
+# Spares the long patterns five positions out of six.
+_WORD_START = r"(?! |(?<=\d)\d)(?:(?<![a-z])|(?![a-z]))"
 
 
 def suspicion(text: str) -> str | None:

@@ -80,6 +80,40 @@ def test_the_timeline_ends_with_the_last_words_if_no_event_has_them(bare_memory)
     assert [record.text for record in bare_memory.timeline(until=days_ago(4), limit=1)] == ["We use uv"]
 
 
+def talk(memory, *texts):
+    turns = [Turn(("user", "assistant")[n % 2], text, at=now()) for n, text in enumerate(texts)]
+    memory.service.capture.submit(memory.caller, "c", turns)
+    memory.service.capture.work(memory.caller)
+
+
+def test_a_deleted_fact_leaves_the_timeline_but_where_work_stopped_stays(bare_memory):
+    talk(bare_memory, "Remember that my salary is 90000 euros", "Noted.", "Split the orders", "Half is done.")
+    [fact] = bare_memory.list(kind="fact")
+    bare_memory.delete(fact.id)
+    assert [each.text for each in bare_memory.timeline()] == [
+        "Last asked: Split the orders\nEnded: Half is done."
+    ]
+    bare_memory.undo()
+    assert "salary" in bare_memory.timeline(kind="event")[0].text
+
+
+def test_the_answer_that_confirms_forgetting_does_not_bring_the_fact_back(bare_memory):
+    talk(bare_memory, "Remember that my salary is 90000 euros", "Noted.", "Please forget my pay")
+    bare_memory.delete(bare_memory.list(kind="fact")[0].id)
+    answer = Turn("assistant", "I removed the note that your salary is 90000 euros.", at=now())
+    bare_memory.service.capture.submit(bare_memory.caller, "c", [answer])
+    bare_memory.service.capture.work(bare_memory.caller)
+    shown = [*bare_memory.timeline(), *(hit.record for hit in bare_memory.search("salary", threshold=0))]
+    assert shown
+    assert not any("90000" in record.text for record in shown)
+
+
+def test_a_deleted_turn_leaves_its_conversations_event(bare_memory):
+    talk(bare_memory, "Why is Dana so slow to review?", "She may be away.")
+    bare_memory.delete(bare_memory.search("Dana", kind="turn")[0].record.id)
+    assert [each.text for each in bare_memory.timeline()] == ["Ended: She may be away."]
+
+
 def test_in_a_conflict_the_newer_comes_first_and_both_say_so(bare_memory):
     older = bare_memory.add("Releases ship on Thursday", at=days_ago(9))
     draft = Draft(

@@ -1,10 +1,12 @@
-"""Finds the turns that would bring back a fact which was replaced, deleted or quarantined."""
+"""Finds the turns and summaries that would bring back a fact which was replaced, deleted or quarantined."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 
+from memlake.recall.links import may_show
 from memlake.records import Actor, Filter, Kind, LinkType, Record, Status, local
 from memlake.store.transaction import Transaction
 
@@ -15,6 +17,7 @@ _CURRENT = Filter()
 _LATELY = 40
 # A text restates a fact if it holds this share of the fact's terms: nearly all, allowing for "the user".
 _RESTATED = 0.75
+_AFTERWORD = timedelta(minutes=10)  # in which Claude may still answer "I have forgotten that ..."
 
 
 def retired_lately(tx: Transaction, actor: Actor) -> list[Record]:
@@ -23,8 +26,8 @@ def retired_lately(tx: Transaction, actor: Actor) -> list[Record]:
 
 
 def is_echo(record: Record) -> bool:
-    """Whether it repeats what was said: a turn, or the event that capture keeps for a conversation."""
-    return record.kind is Kind.TURN or record.source_key == f"conversation:{record.conversation}"
+    """Whether it repeats what was said: a turn, a conversation's event, or a digest of events."""
+    return record.kind is Kind.TURN or (record.source_key or "").startswith(("conversation:", "digest:"))
 
 
 def outdated(
@@ -34,21 +37,60 @@ def outdated(
     retired: Sequence[Record],
     where: Filter = _CURRENT,
 ) -> set[str]:
-    """The ids of the echoes among `records` that stand for a fact which `where` leaves out.
+    """The ids of the echoes among `records` that stand, even in part, for a fact which `where` leaves out."""
+    echoes = list(filter(is_echo, records))
+    kept = {each.id: each.text for each in without_outdated(tx, actor, echoes, retired, where)}
+    return {echo.id for echo in echoes if kept.get(echo.id) != echo.text}
+
+
+def without_outdated(
+    tx: Transaction,
+    actor: Actor,
+    records: Sequence[Record],
+    retired: Sequence[Record],
+    where: Filter = _CURRENT,
+) -> list[Record]:
+    """The records less such turns. An event loses only the lines at fault, so it still tells of the rest.
 
     A fact's links name its own turn. Others that say the same are found by comparing with `retired`.
     """
     echoes = list(filter(is_echo, records))
     if not echoes:
-        return set()
-    derived = tx.records.linking_to(actor, [echo.id for echo in echoes], [LinkType.DERIVED_FROM])
-    sources = {
-        source
-        for fact in derived
-        if _is_left_out(fact, where)
-        for source in fact.targets(LinkType.DERIVED_FROM)
+        return list(records)
+    facts = [fact for fact in retired if _is_left_out(fact, where)]
+    quoted = [id for echo in echoes if echo.conversation for id in echo.targets(LinkType.DERIVED_FROM)]
+    sources = tx.records.get_many(actor, quoted)
+    turns = [*(echo for echo in echoes if echo.kind is Kind.TURN), *sources.values()]
+    derived = tx.records.linking_to(actor, [turn.id for turn in turns], [LinkType.DERIVED_FROM])
+    stale = {
+        id for fact in derived if _is_left_out(fact, where) for id in fact.targets(LinkType.DERIVED_FROM)
     }
-    return sources | set(_restating(tx, echoes, [fact for fact in retired if _is_left_out(fact, where)]))
+    stale |= {turn.id for turn in _restating(turns, facts)}
+    stale |= {id for id, turn in sources.items() if not may_show(turn) and turn.status not in where.statuses}
+
+    def current(record: Record) -> Record | None:
+        if record.kind is Kind.TURN or not is_echo(record):
+            return None if record.id in stale and record.kind is Kind.TURN else record
+        unsaid = [sources[id] for id in record.targets(LinkType.DERIVED_FROM) if id in stale & sources.keys()]
+        return _trimmed(record, unsaid, facts)
+
+    return list(filter(None, map(current, records)))
+
+
+def _trimmed(event: Record, turns: Sequence[Record], facts: Sequence[Record]) -> Record | None:
+    """The event without its lines that quote one of the turns or restate one of the facts."""
+    lines = event.text.split("\n")
+    at_fault = {line.text for line in _restating([replace(event, text=line) for line in lines], facts)}
+    at_fault |= {line for line in lines for turn in turns if _quotes(line, turn)}
+    text = "\n".join(line for line in lines if line not in at_fault)
+    return replace(event, text=text) if text else None
+
+
+def _quotes(line: str, turn: Record) -> bool:
+    """A line is a label and some of a turn's sentences, of which the last may be cut short."""
+    from memlake.text.terms import terms
+
+    return len(set(terms(line.partition(": ")[2])) - set(terms(turn.text))) <= line.endswith("…") * 2
 
 
 def _is_left_out(fact: Record, where: Filter) -> bool:
@@ -58,20 +100,25 @@ def _is_left_out(fact: Record, where: Filter) -> bool:
     return not (fact.status is Status.SUPERSEDED and where.as_of and local(where.as_of) < _end(fact))
 
 
-def _restating(tx: Transaction, echoes: Sequence[Record], facts: Sequence[Record]) -> Iterator[str]:
+def _restating(echoes: Sequence[Record], facts: Sequence[Record]) -> Iterator[Record]:
     """What was said after a fact ended is news, even in the same words: it may be the change itself."""
-    pairs = [(echo, fact) for echo in echoes for fact in facts if echo.at < _end(fact)]
+    pairs = [(echo, fact) for echo in echoes for fact in facts if _came_before(echo, fact)]
     if not pairs:
         return
     from memlake.text.terms import query_terms, terms  # slow to import, and the briefing seldom needs it
 
-    said = {echo.id: set(terms(echo.text)) for echo in echoes}
+    said = {echo.text: set(terms(echo.text)) for echo in echoes}
     stated = {fact.id: set(query_terms(fact.text)) for fact in facts}
     for echo, fact in pairs:
-        missing = stated[fact.id] - said[echo.id]
+        missing = stated[fact.id] - said[echo.text]
         has_its_values = not any(term[0].isdigit() for term in missing)
         if stated[fact.id] and has_its_values and len(missing) <= (1 - _RESTATED) * len(stated[fact.id]):
-            yield echo.id
+            yield echo
+
+
+def _came_before(echo: Record, fact: Record) -> bool:
+    is_afterword = fact.status is Status.DELETED and echo.speaker == "assistant"
+    return echo.at < _end(fact) + _AFTERWORD * is_afterword
 
 
 def _end(fact: Record) -> datetime:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from memlake.recall.outdated import outdated, retired_lately
-from memlake.records import Actor, Filter, Kind, Record
+from memlake.recall.outdated import is_echo, retired_lately, without_outdated
+from memlake.records import Actor, Filter, Kind, Record, Status
 from memlake.store.transaction import Transaction
 
 _HAPPENINGS = (Kind.EVENT, Kind.FACT, Kind.KNOWLEDGE)
@@ -21,8 +21,13 @@ def timeline(tx: Transaction, actor: Actor, where: Filter, limit: int) -> list[R
         summed_up = {record.conversation for record in records if record.kind is Kind.EVENT}
         last = tx.records.page(actor, replace(where, kinds=(Kind.TURN,)), limit=_LAST_WORDS)
         records += [turn for turn in last if turn.conversation not in summed_up]
-    # Events stay: they are dated history, even where what they tell of has changed since.
-    turns = [record for record in records if record.kind is Kind.TURN]
-    stale = outdated(tx, actor, turns, retired_lately(tx, actor), where) if turns else set()
-    current = (record for record in records if record.id not in stale)
-    return sorted(current, key=lambda record: record.at, reverse=True)[:limit]
+    if any(map(is_echo, records)):
+        retired = retired_lately(tx, actor)
+        # An event is dated history even if what it tells of has changed since, but not if that was deleted.
+        historic = replace(where, statuses=where.statuses and (*where.statuses, Status.SUPERSEDED))
+        turns, others = (
+            [r for r in records if (r.kind is Kind.TURN) == is_turn] for is_turn in (True, False)
+        )
+        records = without_outdated(tx, actor, others, retired, historic)
+        records += without_outdated(tx, actor, turns, retired, where)
+    return sorted(records, key=lambda record: record.at, reverse=True)[:limit]

@@ -118,7 +118,8 @@ def test_what_recurs_becomes_a_fact_but_chatter_does_not(memory, wait):
         assert maintain(memory).promoted == []
         say(
             memory,
-            "Thanks. Run the tests. Is it on port 80? It is still broken. Our queue is Kafka.",
+            "Thanks. Run the tests. Is it on port 80? It always fails. I never said that. That is true. "
+            "Our queue is Kafka.",
             f"c{number}",
         )
         event(memory, "The nightly build ran out of disk")

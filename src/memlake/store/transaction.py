@@ -14,6 +14,7 @@ from memlake.store.tables.state import State
 if TYPE_CHECKING:
     from memlake.records import Actor
     from memlake.store.tables.erasure import Erasure
+    from memlake.store.tables.fading import Fading
     from memlake.store.tables.injections import Injections
     from memlake.store.tables.jobs import Jobs
     from memlake.store.tables.recall import RecallTable
@@ -55,6 +56,12 @@ class Transaction:
         from memlake.store.tables.erasure import Erasure
 
         return Erasure(self.db)
+
+    @property
+    def fading(self) -> Fading:
+        from memlake.store.tables.fading import Fading
+
+        return Fading(self.db)
 
     @property
     def transfers(self) -> Transfers:

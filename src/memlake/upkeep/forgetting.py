@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from memlake.config import Config
 from memlake.records import Actor, Filter, Kind, Record, Scope, now
 from memlake.store import Transaction
+from memlake.store.tables.fading import Wear
 from memlake.write.importance import NEUTRAL
 
 FADED = 0.25  # two half-lives, for a record of ordinary importance that was never used
@@ -16,26 +17,40 @@ FADED = 0.25  # two half-lives, for a record of ordinary importance that was nev
 _FADING = (Kind.EVENT, Kind.TURN)
 
 
-def faded(tx: Transaction, actor: Actor, scope: Scope, config: Config) -> Iterator[Record]:
-    """The clock stops at the scope's latest event or turn, so nothing fades while nobody works there."""
-    latest = tx.records.page(actor, Filter(kinds=_FADING, scopes=(scope,), until=now()), limit=1)
-    if not latest:
-        return
-    present = latest[0].at
-    for record in tx.records.each(actor, Filter(kinds=_FADING, scopes=(scope,), pinned=False, until=present)):
-        if strength(record, present, config) < FADED:
-            yield record
+def faded_events(tx: Transaction, actor: Actor, scope: Scope, config: Config) -> Iterator[Record]:
+    present = _present(tx, actor, scope)
+    for event in tx.records.each(actor, _unpinned(Kind.EVENT, scope, present)):
+        half_life = config.turn_half_life_days if is_digest(event) else config.event_half_life_days
+        born = event.created if is_digest(event) else event.at  # a digest of last year is itself new
+        idle_days = (present - max(born, event.used or born)) / timedelta(days=1)
+        if _has_faded(Wear(event.id, event.importance, event.use_count, idle_days), half_life):
+            yield event
 
 
-def strength(record: Record, present: datetime, config: Config) -> float:
-    """Halves with each half-life since its last use. Every doubling of its uses adds one to that span."""
-    is_lasting = record.kind == Kind.TURN or is_digest(record)
-    half_life = config.turn_half_life_days if is_lasting else config.event_half_life_days
-    half_life *= 1 + math.log2(1 + record.use_count)
-    born = record.created if is_digest(record) else record.at  # a digest of last year is itself new
-    idle = max(present - max(born, record.used or born), timedelta(0)) / timedelta(days=1)
-    return float(record.importance / NEUTRAL * 0.5 ** (idle / half_life))
+def faded_turns(
+    tx: Transaction, actor: Actor, scope: Scope, config: Config, settled: datetime | None
+) -> list[str]:
+    """The ids of the actor's own, and only those unchanged since `settled` if that is given."""
+    present = _present(tx, actor, scope)
+    turns = tx.fading.wear(actor, _unpinned(Kind.TURN, scope, present), present, settled)
+    return [turn.id for turn in turns if _has_faded(turn, config.turn_half_life_days)]
 
 
 def is_digest(record: Record) -> bool:
     return record.kind == Kind.EVENT and record.metadata.get("digest") is True
+
+
+def _present(tx: Transaction, actor: Actor, scope: Scope) -> datetime:
+    """The clock stops at the scope's latest event or turn, so nothing fades while nobody works there."""
+    latest = tx.records.page(actor, Filter(kinds=_FADING, scopes=(scope,), until=now()), limit=1)
+    return latest[0].at if latest else now()
+
+
+def _unpinned(kind: Kind, scope: Scope, before: datetime) -> Filter:
+    return Filter(kinds=(kind,), scopes=(scope,), pinned=False, until=before)
+
+
+def _has_faded(wear: Wear, half_life: float) -> bool:
+    """Strength halves with each half-life since the last use. Each doubling of uses adds one to that span."""
+    span = half_life * (1 + math.log2(1 + wear.use_count))
+    return bool(wear.importance / NEUTRAL * 0.5 ** (max(wear.idle_days, 0) / span) < FADED)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import TypeVar
 
 from memlake.config import Config
 from memlake.records import Actor, Filter, Kind, Record, Scope, Status, new_id, now
 from memlake.store import Transaction
+from memlake.store.tables.codec import batches
 from memlake.upkeep import digests, duplicates, forgetting, recurring
 from memlake.upkeep.digests import Digest
 from memlake.upkeep.duplicates import Merge
@@ -40,17 +41,14 @@ class Report:
 
 def plan(tx: Transaction, actor: Actor, config: Config) -> Report:
     """In the shared scope each member maintains what they wrote."""
-    report, may_change = Report(), _discretion(tx, actor)
+    settled = None if actor.deliberate else now() - _GRACE
+    report, may_change = Report(), _discretion(tx, actor, settled)
     for scope in Scope:
         merges = duplicates.planned(tx, actor, scope)
         report.merged.extend(merge for merge in merges if all(map(may_change, merge.duplicates)))
         report.promoted.extend(recurring.planned(tx, actor, scope, config))
-        events = []
-        for record in filter(may_change, forgetting.faded(tx, actor, scope, config)):
-            if record.kind == Kind.EVENT:
-                events.append(record)
-            else:
-                report.archived_turns.append(record.id)
+        report.archived_turns.extend(forgetting.faded_turns(tx, actor, scope, config, settled))
+        events = list(filter(may_change, forgetting.faded_events(tx, actor, scope, config)))
         report.archived_events.extend(event.id for event in events)
         report.digests.extend(digests.planned(tx, actor, scope, events))
     return report
@@ -67,6 +65,13 @@ def carry_out(writer: Writer, actor: Actor, planned: Report) -> Report:
                 done += [item for item in items[start : start + _BATCH] if step(op, item)]
         return done
 
+    def archive(ids: Sequence[str]) -> list[str]:
+        done: list[str] = []
+        for batch in batches(ids):
+            with writer.operation(actor, "maintain", resume=operation) as op:
+                done += op.archive(batch)
+        return done
+
     def promote(op: OpenOperation, item: tuple[Promotion, Prepared]) -> bool:
         return _are_standing(op, item[0].sources) and bool(writer.place(op, item[1]))
 
@@ -75,30 +80,21 @@ def carry_out(writer: Writer, actor: Actor, planned: Report) -> Report:
     done = Report(
         merged=each(duplicates.write, planned.merged),
         promoted=[promotion for promotion, _ in each(promote, promotions)],
-        archived_events=each(_archive, planned.archived_events),
-        archived_turns=each(_archive, planned.archived_turns),
+        archived_events=archive(planned.archived_events),
+        archived_turns=archive(planned.archived_turns),
         digests=each(digests.write, planned.digests),
     )
     return done if done == Report() else replace(done, operation=operation)
 
 
-def _discretion(tx: Transaction, actor: Actor) -> Callable[[Record], bool]:
+def _discretion(tx: Transaction, actor: Actor, settled: datetime | None) -> Callable[[Record], bool]:
     """Which records this run may change."""
-    if actor.deliberate:
+    if settled is None:
         return lambda record: record.author == actor.user
     last = {event.id for event in tx.records.page(actor, Filter(kinds=(Kind.EVENT,)), limit=_LAST_EVENTS)}
-    settled = now() - _GRACE
     return lambda record: record.author == actor.user and record.updated < settled and record.id not in last
 
 
 def _are_standing(op: OpenOperation, ids: list[str]) -> bool:
     records = op.tx.records.get_many(op.actor, ids).values()
     return sum(record.status in (Status.ACTIVE, Status.ARCHIVED) for record in records) == len(ids)
-
-
-def _archive(op: OpenOperation, record_id: str) -> bool:
-    record = op.tx.records.get_many(op.actor, [record_id]).get(record_id)
-    if record is None or record.status != Status.ACTIVE or record.pinned:
-        return False
-    op.update(record, "archived", status=Status.ARCHIVED)
-    return True

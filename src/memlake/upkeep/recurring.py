@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from memlake.config import Config
-from memlake.records import Actor, Draft, Filter, Kind, Link, LinkType, Record, Scope, Status, local, now
+from memlake.records import Actor, Draft, Filter, Kind, Link, LinkType, Scope, Status, local, now
 from memlake.store import Transaction
+from memlake.store.tables.fading import Utterance
 from memlake.store.tables.records import wording
 from memlake.upkeep.digests import SOURCE
 from memlake.upkeep.forgetting import is_digest
 from memlake.write.compare import parse
-from memlake.write.compare.statement import CHOSEN, Slot
+from memlake.write.compare.difference import has
+from memlake.write.compare.grammar import Trait
+from memlake.write.compare.statement import CHOSEN
 from memlake.write.effects import effects_of
 from memlake.write.topics import COMPARED_KINDS
 from memlake.write.writer import new_record
@@ -28,15 +30,13 @@ _MOST_SOURCES = 10
 _CONFIDENCE = 0.7  # nobody said "remember"
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
-_QUESTION = re.compile(r"[?？吗呢]\W*$")
-_RULE = re.compile(r"\b(?:always|never|prefer)\b|一律|始终|禁止|偏好", re.IGNORECASE | re.ASCII)
-_ABOUT_US = re.compile(r"(?:we|our|the)\b|我们|项目", re.IGNORECASE | re.ASCII)
-
-
-class _Mention(NamedTuple):
-    at: datetime
-    record: str
-    text: str
+# An order or a practice, and not a complaint or small talk: "it always fails", "I never said that".
+_RULE = re.compile(
+    r"^(?:please |we |you (?=should|must))?(?:should |must )?(?:always|never) "
+    r"(?!mind|had|been|good|great|nice|glad)|^(?:i |we )?prefer\b|一律|禁止|偏好|^(?:请|我们)?始终",
+    re.IGNORECASE | re.ASCII,
+)
+_ABOUT_US = re.compile(r"(?:we|our|the)\b|我们|项目|[一-鿿]{1,8}[用是]", re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,46 +54,48 @@ class Promotion:
 
 
 def planned(tx: Transaction, actor: Actor, scope: Scope, config: Config) -> Iterator[Promotion]:
-    kinds = (Kind.EVENT, Kind.TURN) if config.extraction_enabled and config.auto_extract else (Kind.EVENT,)
-    where = Filter(
-        kinds=kinds, statuses=(Status.ACTIVE, Status.ARCHIVED), scopes=(scope,), since=now() - _WINDOW
-    )
-    occasions: dict[tuple[Kind, str], dict[object, _Mention]] = defaultdict(dict)
-    for record in tx.records.each(actor, where):
-        occasion = record.conversation or local(record.at).date()
-        for text in _remarks(record, actor):
-            occasions[record.kind, wording(text)][occasion] = _Mention(record.at, record.id, text)
-    for (kind, _), mentions in occasions.items():
+    where = Filter(statuses=(Status.ACTIVE, Status.ARCHIVED), scopes=(scope,), since=now() - _WINDOW)
+    found = list(_recurring(_events(tx, actor, where), scope))
+    if config.extraction_enabled and config.auto_extract:
+        found += [each for each in _recurring(_sentences(tx, actor, where), scope) if _is_standing(each.text)]
+    return (promotion for promotion in found if _is_news(tx, actor, promotion))
+
+
+def _recurring(remarks: Iterable[Utterance], scope: Scope) -> Iterator[Promotion]:
+    occasions: dict[str, dict[object, Utterance]] = defaultdict(dict)
+    for remark in remarks:
+        if len(remark.text) in _LENGTHS:
+            occasions[wording(remark.text)][remark.conversation or local(remark.at).date()] = remark
+    for mentions in occasions.values():
         if len(mentions) >= _OCCASIONS:
-            latest = sorted(mentions.values())[-_MOST_SOURCES:]
-            sources = [mention.record for mention in latest]
-            promotion = Promotion(text=latest[-1].text, scope=scope, at=latest[-1].at, sources=sources)
-            if (kind == Kind.EVENT or _is_standing(promotion.text)) and _is_news(tx, actor, promotion):
-                yield promotion
+            latest = sorted(mentions.values(), key=lambda mention: mention.at)[-_MOST_SOURCES:]
+            sources = [mention.id for mention in latest]
+            yield Promotion(text=latest[-1].text.strip(), scope=scope, at=latest[-1].at, sources=sources)
 
 
-def _remarks(record: Record, actor: Actor) -> list[str]:
+def _events(tx: Transaction, actor: Actor, where: Filter) -> Iterator[Utterance]:
     """Events that sum up a conversation, an exchange or a week only repeat what was said in it."""
-    if record.author != actor.user:
-        return []
-    if record.kind == Kind.TURN:
-        texts = _SENTENCE_END.split(record.text) if record.speaker in ("user", actor.user) else []
-    else:
-        is_summary = (
-            record.conversation or is_digest(record) or (record.source_key or "").startswith("block:")
-        )
-        texts = [] if is_summary else [record.text]
-    return [text.strip() for text in texts if len(text) in _LENGTHS]
+    for event in tx.records.each(actor, replace(where, kinds=(Kind.EVENT,))):
+        is_summary = event.conversation or is_digest(event) or (event.source_key or "").startswith("block:")
+        if event.author == actor.user and not is_summary:
+            yield Utterance(event.id, event.at, None, event.text)
+
+
+def _sentences(tx: Transaction, actor: Actor, where: Filter) -> Iterator[Utterance]:
+    turns = tx.fading.said_by(actor, replace(where, kinds=(Kind.TURN,)), ("user", actor.user))
+    for id, at, conversation, text in turns:
+        yield from (Utterance(id, at, conversation, sentence) for sentence in _SENTENCE_END.split(text))
 
 
 def _is_standing(sentence: str) -> bool:
     """A rule or a choice, and not a passing order such as "run the tests", however often it is given."""
-    statement = parse(sentence)
-    if _QUESTION.search(sentence) or statement.past or len(statement.words) < 2:
+    is_rule = bool(_RULE.search(sentence))
+    if not (is_rule or _ABOUT_US.match(sentence)):
         return False
-    has_subject = bool(_ABOUT_US.match(sentence)) or statement.words[0].slot is Slot.SUBJECT
+    statement = parse(sentence)
+    is_passing = statement.is_unsettled or statement.past or has(statement.words, Trait.PASSING)
     has_choice = any(word.family and word.slot in CHOSEN for word in statement.words)
-    return bool(_RULE.search(sentence)) or (has_subject and has_choice)
+    return not is_passing and len(statement.words) > 1 and (is_rule or has_choice)
 
 
 def _is_news(tx: Transaction, actor: Actor, promotion: Promotion) -> bool:

@@ -108,6 +108,13 @@ class OpenOperation:
             return old
         return self.update(old, "superseded", status=Status.SUPERSEDED, until=max(by.at, old.at))
 
+    def archive(self, ids: Sequence[str]) -> list[str]:
+        """Archive a batch of events or turns, except any that are pinned or not active. Returns their ids."""
+        if chosen := self.tx.fading.archivable(self.actor, ids):
+            self._begin()
+            self.tx.fading.archive(self.id, chosen, now())
+        return chosen
+
     def release(self, record: Record, action: str) -> Record:
         """Delete a record and leave no tombstone, so that its source can be stored again."""
         return self.restore(record, action, released(record))
@@ -119,10 +126,13 @@ class OpenOperation:
         self.redactions += [sort for sort in admitted.redactions if sort not in self.redactions]
         return admitted.record
 
-    def _note(self, record: Record, action: str, previous: dict[str, Any] | None) -> None:
+    def _begin(self) -> None:
         if not self._begun:
             self.tx.history.begin(self.actor, self.header)
             self._begun = True
+
+    def _note(self, record: Record, action: str, previous: dict[str, Any] | None) -> None:
+        self._begin()
         self.tx.history.append(self.id, record.id, action, record.updated, previous)
 
     def _index(self, record: Record, pieces: Sequence[Piece] | None) -> None:

@@ -161,3 +161,12 @@ class TestScopes:
         everywhere = memory.add("Indent with 4 spaces", scope="global")
         assert memory.add("Indent with 2 spaces").outcome == Outcome.CONFLICT
         assert memory.get(everywhere.id).status == Status.ACTIVE
+
+
+def test_capturing_the_same_words_does_not_stand_in_the_way_of_undo(bare_memory):
+    fact = bare_memory.add("We deploy on Thursdays")
+    capture, caller = bare_memory.service.capture, bare_memory.caller
+    capture.submit(caller, "c", [Turn("user", "Remember: We deploy on Thursdays")])
+    capture.work(caller)
+    assert len(bare_memory.history(fact.id)) > 1
+    assert bare_memory.undo().restored == (fact.id,)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memlake.errors import NotFoundError
-from memlake.records import LinkType, Operation, Record, Status, Undone
+from memlake.records import Change, LinkType, Operation, Record, Status, Undone
 from memlake.write.effects import effects_of
 from memlake.write.operation import OpenOperation, differences, released
 from memlake.write.topics import COMPARED_KINDS
@@ -36,10 +36,18 @@ def _chosen(op: OpenOperation, operation_id: str | None) -> Operation:
 
 def _state_before(op: OpenOperation, record: Record, target: Operation) -> Record | None:
     """None if the record is no longer as the operation left it."""
-    steps = [step for step in op.tx.history.steps(record) if step.change.operation.id == target.id]
-    if differences(record, steps[-1].change.record):
+    history = op.tx.history.steps(record)
+    steps = [step for step in history if step.change.operation.id == target.id]
+    # Capture later meets the words that were just added by hand, and notes that on the same record.
+    while target.name == "add" and history[-1] is not steps[-1] and _is_echo(history[-1].change):
+        history.pop()
+    if differences(history[-1].change.record, steps[-1].change.record):
         return None
     return steps[0].before or released(record)
+
+
+def _is_echo(change: Change) -> bool:
+    return not change.operation.deliberate and change.action in ("linked", "reinforced")
 
 
 def _has_room(op: OpenOperation, state: Record) -> bool:

@@ -64,6 +64,7 @@ def test_no_correction_is_too_small(old, new):
         ("We use Redis and Kafka", "We no longer use Redis", Relation.CONFLICT),
         ("The port is 80, never expose it to the internet", "The port is 90", Relation.CONFLICT),
         ("The API runs on port 80 and uses JWT", "The API now runs on port 90", Relation.CONFLICT),
+        ("The API timeout is 10 seconds", "缓存过期时间是 1 小时", Relation.NONE),
         ("Users get 10 credits", "New users get 5 credits", Relation.NONE),
         ("Staging uses port 80", "Production uses port 443", Relation.NONE),
     ],

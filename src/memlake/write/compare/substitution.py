@@ -95,9 +95,18 @@ def _clash_in_other_words(rest: Difference, clashing: set[str]) -> Relation:
         return Relation.CONFLICT
     if rest.is_parallel or (has(rest.gone, Trait.SCOPE) and has(rest.come, Trait.SCOPE)):
         return Relation.NONE
+    if not rest.new.announces_change and _share_only_a_setting(old_subject, new_subject):
+        return Relation.NONE
     if not old_subject or not new_subject:
         return doubt(rest.new.announces_change and bool(clashing - quantities.FAMILIES - _TIMES))
     return doubt(overlap(old_subject, new_subject) and (rest.new.announces_change or not rest.is_scoped))
+
+
+def _share_only_a_setting(one: list[Word], other: list[Word]) -> bool:
+    """ "The API timeout" and "cache expiry" are settings of one sort, each for a thing of its own."""
+    settings = meanings(word for word in one + other if word.trait is Trait.SETTING)
+    things = [meanings(words) - settings for words in (one, other)]
+    return all(things) and things[0].isdisjoint(things[1])
 
 
 def _is_single(old: Statement, value: Word) -> bool:

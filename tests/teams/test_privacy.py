@@ -63,6 +63,7 @@ def attempts(ana):
         "records.conversation": ids,
         "records.link": [{"id": ana.shared, "type": LinkType.REPLACES, "target": ana.id}],
         "records.operations": [{}],
+        "records.touched": [{"id": ana.operation}],
         "records.undo": [{}, {"operation": ana.operation}],
         "records.reset": [{"scopes": list(Scope)}],
         "records.stats": [{}],

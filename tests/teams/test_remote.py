@@ -21,6 +21,7 @@ from memlake import (
 )
 from memlake.config import load_config
 from memlake.memory import open_memory
+from memlake.records import Draft
 from memlake.sdk.store import RawStoreMemory
 from memlake.service import wire
 from tests.support.git import git, repository
@@ -45,6 +46,15 @@ def test_every_method_gives_what_the_store_itself_gives(team):
     ):
         assert read(remote) == read(local)
         assert read(remote)
+
+
+def test_an_operation_names_its_records_and_background_ones_can_be_left_out(team):
+    ana = team.member("ana")
+    records, added = ana.service.records, ana.add_many(["We use uv", "We deploy on Thursdays"])
+    records.add(replace(ana.caller, deliberate=False), [Draft(text="A hook was here")])
+    [operation] = records.operations(ana.caller, deliberate_only=True)
+    assert {each.id for each in records.touched(ana.caller, operation.id)} == {each.id for each in added}
+    assert len(records.operations(ana.caller)) == 2
 
 
 def test_errors_keep_their_class(team):

@@ -177,12 +177,24 @@ class Records:
         return linked
 
     @route("GET", "/operations", Role.READ)
-    def operations(self, caller: Caller, *, limit: int = 20) -> list[Operation]:
-        """The caller's latest operations in this project."""
+    def operations(
+        self, caller: Caller, *, limit: int = 20, deliberate_only: bool = False
+    ) -> list[Operation]:
+        """The caller's latest operations in this project; on request without those of hooks and upkeep."""
         _check_counts(limit=limit)
         actor = self._core.reader(caller)
         with self._core.store.reading() as tx:
-            return tx.history.operations(actor, limit=limit)
+            return tx.history.operations(actor, limit=limit, deliberate_only=deliberate_only)
+
+    @route("GET", "/operations/{id}/records", Role.READ)
+    def touched(self, caller: Caller, id: str, *, limit: int = 50) -> list[Record]:
+        """The records that one of the caller's operations changed, as they stand now."""
+        _check_counts(limit=limit)
+        actor = self._core.reader(caller)
+        with self._core.store.reading() as tx:
+            ids = tx.history.touched(tx.history.operation(actor, id).id)[:limit]
+            found = tx.records.get_many(actor, ids)
+        return [found[each] for each in ids if each in found]
 
     @route("POST", "/undo", Role.WRITE)
     def undo(self, caller: Caller, operation: str | None = None) -> Undone:

@@ -6,6 +6,7 @@ import os
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 DEFAULT_USER = "me"
@@ -79,7 +80,7 @@ class Link(NamedTuple):
     target: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Record:
     """One memory."""
 
@@ -116,8 +117,18 @@ class Record:
         """The ids that this record links to in the given way."""
         return [link.target for link in self.links if link.type == link_type]
 
+    def __eq__(self, other: object) -> bool:
+        """What `add` returns equals what `get` does, whatever else it has to say."""
+        return _values(self) == _values(other) if isinstance(other, Record) else NotImplemented
 
-@dataclass(frozen=True, kw_only=True)
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+
+_values = attrgetter(*Record.__annotations__)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Written(Record):
     """A record, with what happened when it was added."""
 

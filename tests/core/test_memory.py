@@ -174,3 +174,9 @@ def test_a_metadata_filter_compares_json_values_and_not_their_spelling(bare_memo
     ids = [bare_memory.add("Seen", kind="event", metadata={"v": stored}).id for stored, _ in equal]
     for id, (_, wanted) in zip(ids, equal, strict=True):
         assert [record.id for record in bare_memory.list(metadata={"v": wanted})] == [id]
+
+
+def test_a_record_is_equal_however_it_was_obtained(bare_memory):
+    added = bare_memory.add("We use uv", metadata={"n": 1})
+    assert {added, bare_memory.get(added.id), *bare_memory.list()} == {added}
+    assert bare_memory.edit(added.id, category="code") != added

@@ -127,3 +127,12 @@ def test_the_tools_take_what_a_model_is_used_to_sending(tmp_path):
     assert viewed.content[0].text == '["a"]\nb\nnull'
     assert refused.is_error
     assert "/memories/absent does not exist" in refused.content[0].text
+
+
+def test_a_port_that_is_taken_is_an_ordinary_failure(spawn_cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert (
+            "Cannot listen"
+            in spawn_cli("mcp", "--files", "--transport", "sse", "--port", port, code=1).stderr
+        )

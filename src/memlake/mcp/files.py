@@ -49,18 +49,20 @@ def run(
 
 def serve(files: RawMemory, *, transport: str, host: str, port: int) -> None:
     server = build_server(files)
-    if transport != "stdio" and host not in _LOOPBACK:
+    if transport == "stdio":
+        server.run("stdio")
+        return
+    if host not in _LOOPBACK:
         print(
             f"Warning: anyone who can reach {host}:{port} can read and change these files.", file=sys.stderr
         )
-    if transport == "stdio":
-        server.run("stdio")
-    elif transport == "sse":
-        server.run("sse", host=host, port=port, max_request_body_size=_MAX_BODY_BYTES)
-    elif transport == "streamable-http":
-        server.run("streamable-http", host=host, port=port, max_request_body_size=_MAX_BODY_BYTES)
-    else:
-        raise InputError(f"The transport must be one of {', '.join(TRANSPORTS)}, not {transport!r}.")
+    try:
+        if transport == "sse":
+            server.run("sse", host=host, port=port, max_request_body_size=_MAX_BODY_BYTES)
+        else:
+            server.run("streamable-http", host=host, port=port, max_request_body_size=_MAX_BODY_BYTES)
+    except SystemExit as error:  # how uvicorn gives up, with an exit code of its own
+        raise InputError(f"Cannot listen on {host}, port {port}. Choose another with --port.") from error
 
 
 def build_server(files: RawMemory) -> MCPServer:

@@ -23,6 +23,7 @@ from memlake.server.team.watch import Metrics, Watched, log, log_to_stderr
 from memlake.service.routes import BODY_LIMIT, Role
 
 _DRAIN_SECONDS = 25  # within the 30 that Kubernetes allows a stopping process
+_IDLE_SECONDS = 75  # longer than clients and load balancers keep a connection, so that they close it first
 
 
 def team_app(memory: Memory, *, rate_limit: int) -> ASGIApp:
@@ -69,7 +70,12 @@ def serve(app: ASGIApp, host: str, port: int) -> None:
         raise InputError(f"Cannot listen on {host}, port {port}: {cause}.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     settings = uvicorn.Config(
-        app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_DRAIN_SECONDS
+        app,
+        log_config=None,
+        access_log=False,
+        ws="none",
+        timeout_keep_alive=_IDLE_SECONDS,
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
     )
     server = uvicorn.Server(settings)
     for stop in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises the signal again once it has drained

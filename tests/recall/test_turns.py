@@ -102,3 +102,37 @@ def test_a_turn_that_restates_a_replaced_fact_is_left_out_without_a_link(memory)
         hits = memory.search(query, threshold=0, exchange=1)
         assert {change.id, other.id} <= set(ids(hits))
         assert stale.id not in ids(hits) + [turn.id for hit in hits for turn in hit.exchange]
+
+
+@pytest.mark.parametrize(
+    ("said", "nod", "query"),
+    [
+        ("记住，我们项目的 API 统一用 /api/v1 作为前缀", "已记住。", "API 前缀"),
+        ("Remember that prices are stored as integer cents", "Saved.", "how are prices stored"),
+    ],
+)
+def test_a_nod_is_no_hit_for_what_it_nods_to(memory, said, nod, query):
+    statement, _ = talk(memory, "c", f"user: {said}", f"assistant: {nod}")
+    assert ids(memory.search(query)) == [statement.id]
+
+
+@pytest.mark.parametrize("query", ["Where did we stop?", "pick up where we left off", "上次进行到哪了？"])
+def test_where_work_stopped_is_the_latest_events(memory, query):
+    older, newer = (
+        memory.add(text, kind="event", at=MONDAY + timedelta(days=day))
+        for day, text in enumerate(["Stopped the old mail worker", "重构了用户模块，还差测试"])
+    )
+    memory.add("We deploy on Thursdays")
+    assert ids(memory.search(query))[:2] == [newer.id, older.id]
+    assert newer.id not in ids(memory.search(query, kind="fact"))
+
+
+def test_a_turn_is_not_injected_once_a_newer_fact_answers_the_prompt(memory):
+    def injected(conversation):
+        return memory.service.context.for_prompt(memory.caller, conversation, "where is billing deployed?")
+
+    talk(memory, "first", "user: The billing service is a Django app, and it is deployed to Fly.io.")
+    assert "Fly.io" in injected("second")
+    memory.add("Billing is deployed on Render")
+    assert "Render" in (block := injected("third"))
+    assert "Fly.io" not in block

@@ -21,6 +21,7 @@ _SEEDS = 10  # best turns whose neighbours become candidates
 _ALSO_RAN = 10  # the rank whose meaning stands for what luck alone achieves
 _NEIGHBOUR_WORDS = 0.85  # a word beside a turn counts a little less than one in it
 _IN_THE_RUNNING = 4.0  # log-odds behind the best turn, from where a question has a lead to pass on
+_NOD_BYTES = 32  # "Saved." or "好的，已记住。" gains nothing from its neighbours, unless it answers one
 
 # Log-odds for a turn's form, fitted with the weights: each factor e of length, asking only, naming something.
 _LONGER, _ONLY_ASKS, _NAMES = 0.3, -1.6, 0.7
@@ -67,6 +68,8 @@ def weigh_context(pool: Pool, turns: list[Candidate]) -> None:
         odds = _from_neighbours(pool, turn, neighbours)
         if (previous := places.get((conversation, position - 1))) and _asks(previous.sketch.text):
             odds += weights.answer * max(0.0, strengths[previous] - best + _IN_THE_RUNNING)
+        elif len(turn.sketch.text.encode()) < _NOD_BYTES and not turn.held:
+            odds = 0
         turn.add("neighbours", odds)
         turn.add("conversation", weights.conversation * (best_of[conversation] - best))
         if named and turn.sketch.speaker not in named:

@@ -16,7 +16,7 @@ _SATURATION = 0.9
 _LENGTH_EFFECT = 0.4
 USUAL_LENGTH = 130
 
-_QUERY_LENGTH_EFFECT = 0.35  # between a sum over the query's terms (0) and their mean (1); fitted
+_QUERY_LENGTH_EFFECT = 0.25  # between a sum over the query's terms (0) and their mean (1); fitted
 
 _UNSEEN_PASSAGES = 50  # assumed beside the real ones, so that in a tiny store no word looks common
 _RAREST = 2000  # a term in one of this many passages is as telling as any

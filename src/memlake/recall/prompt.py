@@ -13,6 +13,7 @@ from memlake.recall.search import current, search
 from memlake.recall.unasked import STANDING, TURN_WIDTH, Audience, is_person
 from memlake.recall.weights import Weights, odds_of, score
 from memlake.records import Filter, Hit, Kind, LinkType
+from memlake.store.tables.codec import from_micros
 
 NOTES = Filter(kinds=(Kind.FACT, Kind.KNOWLEDGE, Kind.EVENT, Kind.FILE))
 WEIGHTS = Weights(expansion=0)  # what a match merely leads to is for a search to find
@@ -28,6 +29,7 @@ _ROUTINE = 2.0  # more, for a prompt that is plainly a passing order
 _NOT_STANDING = 0.5  # more, for events and files
 _TURN = 0.6  # more, for turns
 _BEHIND_BEST = 2.0  # beside a much better match, a fair one is noise
+_AS_WELL = 1.0  # how far behind a turn a newer fact may be, and still speak in its place
 
 # By the reference's reading, a text is no passing order below the first, and surely one above the last.
 _NOT_ROUTINE, _PASSING_ORDER, _SURELY_ROUTINE = 0.3, 0.45, 0.65
@@ -62,7 +64,9 @@ def _said_before(pool: Pool, audience: Audience, bar: float, facts: list[Hit]) -
     pool.gather(pool.where, 3 * _DEPTH)
     weigh_luck(pool)
     matching = [
-        turn for turn in best_first(pool.turns()) if turn.odds >= bar and _tells_something(pool, turn)
+        turn
+        for turn in best_first(pool.turns())
+        if turn.odds >= bar and not _is_overtaken(turn, facts) and _tells_something(pool, turn)
     ]
     records = pool.tx.records.get_many(pool.actor, [turn.sketch.record for turn in matching])
     allowed = {turn.id for turn in current(pool, list(filter(audience.may_see, records.values())))}
@@ -75,6 +79,12 @@ def _said_before(pool: Pool, audience: Audience, bar: float, facts: list[Hit]) -
                 passage, Hit(record=records[turn.sketch.record], score=score(turn.odds), passage=passage)
             )
     return list(hits.values())
+
+
+def _is_overtaken(turn: Candidate, facts: list[Hit]) -> bool:
+    """What was settled later, and answers about as well, may be the correction of what was said."""
+    said = from_micros(turn.sketch.at)
+    return any(hit.record.at > said and hit.score >= score(turn.odds - _AS_WELL) for hit in facts)
 
 
 def _spoken_for(pool: Pool, audience: Audience, turns: set[str], facts: list[Hit]) -> set[str]:

@@ -20,6 +20,11 @@ _ASKS_WHEN = re.compile(
     r"|\bwh(?:at|ich) (?:year|month|day|date)\b"
     r"|什么时候|何时|哪[一]?[天年]|几[月号]|多久",
 )
+_ASKS_PROGRESS = re.compile(
+    r"\bwhere (?:(?:did|had) )?(?:we|i) (?:stop(?:ped)?|le(?:ave|ft) off|g[eo]t to)(?: last time)?\W*$"
+    r"|^\W*(?:where were we|what (?:were we|was i) (?:doing|working on))(?: last time)?\W*$"
+    r"|(?:进行|做|干|说|聊|搞|弄|写|改)到哪[里儿一步]*了?\W*$|上次(?:我们)?(?:在)?[做干](?:了)?(?:什么|啥)",
+)
 # With only these beside a time, the query asks for whatever happened then.
 _ANY_ACTIVITY = frozenset(
     [
@@ -38,6 +43,7 @@ class Query:
     speakers: frozenset[str]
     periods: list[Period]
     asks_when: bool
+    asks_progress: bool  # "where did we stop"
     only_time: bool  # such as "what did we do last week"
 
 
@@ -61,6 +67,7 @@ def parse_query(text: str, speakers: Iterable[str] = ()) -> Query:
         speakers=named,
         periods=[mention.period for mention in times],
         asks_when=bool(_ASKS_WHEN.search(text.lower())),
+        asks_progress=bool(_ASKS_PROGRESS.search(text.lower())),
         only_time=only_time,
     )
 

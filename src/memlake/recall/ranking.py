@@ -33,6 +33,7 @@ def rank(pool: Pool, limit: int) -> list[Candidate]:
     if turns := pool.turns():
         _reorder_turns(pool, turns, max(_SHORTLIST, depth))
     timing.lift_period_asked_for(pool)
+    timing.lift_latest(pool)
     names.weigh_leads(pool, leads)
     _lower_copies(pool, limit)
     return best_first(pool.candidates.values())

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from memlake.recall.candidate import Candidate
 from memlake.recall.pool import Pool, without_turns
 from memlake.recall.weights import score
-from memlake.records import Filter, local
+from memlake.records import Filter, Kind, local
 from memlake.store.tables.codec import from_micros
 from memlake.text.dates import Period, mentions
 from memlake.text.dates.periods import shifted
@@ -22,6 +22,7 @@ _VAGUE = timedelta(days=32)  # a turn that speaks of a whole year says little ab
 _FOR_TURNS = 2.0  # a turn's time is exact, and its wording is a poor guide, so time counts for more
 _TELLS_WHEN = 0.7  # the share of the weight for a turn that names any time, when the query asks when
 _ASKED_FOR = 1.0  # log-odds of a note from a period when nothing else was asked: a clear match
+_LATEST = 3
 
 # Looking for these first spares most passages the search for phrases.
 _TIME_TERMS = frozenset("昨今天周月年期") | frozenset(
@@ -69,6 +70,17 @@ def lift_period_asked_for(pool: Pool) -> None:
     for candidate in pool.candidates.values() if pool.query.only_time and pool.weights.time else ():
         if _fit(candidate, pool.query.periods) == 1:
             candidate.lift("time", _ASKED_FOR * (not candidate.is_turn) + score(candidate.odds))
+
+
+def lift_latest(pool: Pool) -> None:
+    """To "where did we stop", the latest events are the answer, whatever their words."""
+    if pool.query.asks_progress and pool.weights.time and Kind.EVENT in (pool.where.kinds or Kind):
+        events = pool.tx.records.page(pool.actor, replace(pool.where, kinds=(Kind.EVENT,)), limit=_LATEST)
+        pool.admit(pool.tx.recall.openings([event.id for event in events]))
+        best = max([_ASKED_FOR, *(each.odds for each in pool.candidates.values())])
+        for place, event in enumerate(events, 1):
+            if candidate := pool.candidates.get(event.id):
+                candidate.lift("time", best + 1 / place)
 
 
 def _fit(candidate: Candidate, periods: Sequence[Period]) -> float:

@@ -14,12 +14,12 @@ from dataclasses import dataclass
 class Weights:
     # What a record says for itself. Cosines are counted in standard deviations above unrelated sentences'.
     meaning: float = 1.4  # for each of those
-    even: float = 1.3  # how many of them make a score of 0.5
-    everyday: float = 2.0  # how many more a query on everyday life needs than one on software
+    even: float = 1.25  # how many of them make a score of 0.5
+    everyday: float = 2.5  # how many more a query on everyday life needs than one on software
     crowding: float = 0.45  # against texts that are near every query
     keywords: float = 0.5
     language: float = 0.5  # the share of the keywords' part that is made up to the other language
-    ending: float = 0.35  # the share of a long query that its last sentences stand for
+    ending: float = 0.3  # the share of a long query that its last sentences stand for
     rivals: float = 0.6  # the share of its gap to a far better match that a note loses again
     importance: float = 0.2  # small: it only breaks near-ties
 

@@ -42,6 +42,12 @@ def local(text: str) -> datetime:
             "2024-05-24",
         ),
         (["the past 3 days", "last three days", "最近三天", "这几天"], "2025-03-09T15:30", "2025-03-13"),
+        (["the last week", "the past week", "最近一周"], "2025-03-05T15:30", "2025-03-13"),
+        (["a few days ago", "几天前"], "2025-03-07", "2025-03-11"),
+        (["the week before last"], "2025-02-24", "2025-03-03"),
+        (["half a year ago", "半年前"], "2024-09-01", "2024-10-01"),
+        (["last quarter", "上季度"], "2024-10-01", "2025-01-01"),
+        (["上个月5号"], "2025-02-05", "2025-02-06"),
         (["tomorrow", "明天"], "2025-03-13", "2025-03-14"),
         (["recently", "lately", "最近"], "2025-02-26T15:30", "2025-03-13"),
         (["2 hours ago", "两个小时前"], "2025-03-12T13:00", "2025-03-12T14:00"),
@@ -64,6 +70,9 @@ def test_phrases_name_their_period(phrases, start, end):
         "2025-02-30",
         "每周四发布",
         "一周三次",
+        "一月一次",
+        "it times out in 2000 ms",
+        "the last week of the sprint",
         "这个周期太长",
         "说明天气接口的用法",
         "线上周报",
@@ -71,6 +80,16 @@ def test_phrases_name_their_period(phrases, start, end):
 )
 def test_look_alikes_are_not_dates(text):
     assert mentions(text, now=NOW) == []
+
+
+@pytest.mark.parametrize("text", ["what changed since February", "二月以来改了什么"])
+def test_since_runs_up_to_today(text):
+    (found,) = mentions(text, now=NOW)
+    assert found.period == (local("2025-02-01"), local("2025-03-13"), False)
+
+
+def test_an_option_may_be_short_or_have_its_preposition():
+    assert parse_moment("7d", now=NOW) == parse_moment("in the last 7 days", now=NOW) == NOW - timedelta(7)
 
 
 def test_a_month_without_a_year_may_be_any_years():

@@ -170,3 +170,16 @@ def test_capturing_the_same_words_does_not_stand_in_the_way_of_undo(bare_memory)
     capture.work(caller)
     assert len(bare_memory.history(fact.id)) > 1
     assert bare_memory.undo().restored == (fact.id,)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_has_yet_to_come_true_does_not_retire_what_is_true_today(memory, order):
+    for text, at in [("The port is 80", None), ("The port is 90", datetime(2999, 1, 1, tzinfo=UTC))][::order]:
+        written = memory.add(text, at=at)
+    assert written.outcome == Outcome.CONFLICT
+    assert len(memory.list()) == 2
+
+
+def test_a_reason_is_no_rival_of_its_decision(memory):
+    reason = memory.add("Orders need JSONB")
+    assert memory.add("Orders use PostgreSQL", because=reason.id).outcome == Outcome.ADDED

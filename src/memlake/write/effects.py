@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from memlake.records import Actor, LinkType, Record
+from memlake.records import Actor, LinkType, Record, now
 from memlake.store import Transaction
 from memlake.write import topics
 from memlake.write.compare import Relation, parse, relation, resembles
 
 _MOST_CONFLICTS = 3  # more than that is a family of look-alikes, and would only flood `review`
 _NEIGHBOURS = 3
+_CLOCK_SKEW = timedelta(days=1)  # a fact dated further ahead has yet to come true, and so retires nothing
 # Source keys of this shape name one note of a file, after their last colon.
 _NOTE_KEYS = ("note:", "auto-memory:")
 
@@ -41,7 +42,9 @@ def effects_of(tx: Transaction, actor: Actor, fact: Record) -> Effects:
         elif found in (Relation.NONE, Relation.REPEAT):
             if resembles(parse(known.text), parse(fact.text)):
                 effects.neighbours.append(known)
-        elif not is_change or known.scope != fact.scope:
+        elif known.id in fact.targets(LinkType.BECAUSE):  # it was named as a reason, so both hold
+            effects.neighbours.append(known)
+        elif not is_change or known.scope != fact.scope or max(known.at, fact.at) > now() + _CLOCK_SKEW:
             effects.rivals.append(known)
         elif _is_newer(known, fact):
             effects.successor = effects.successor or known

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from memlake.errors import InputError
 from memlake.text.dates import chinese, english
-from memlake.text.dates.periods import Period, Rule
+from memlake.text.dates.periods import Period, Rule, Unit, shifted, whole
 
 __all__ = ["Mention", "Period", "mentions", "parse_moment"]
 
@@ -20,6 +20,7 @@ __all__ = ["Mention", "Period", "mentions", "parse_moment"]
 _FOLDED = str.maketrans(
     "ABCDEFGHIJKLMNOPQRSTUVWXYZ０１２３４５６７８９", "abcdefghijklmnopqrstuvwxyz0123456789"
 )
+_SHORT_UNITS: dict[str, Unit] = {"h": "hour", "d": "day", "w": "week"}
 
 
 class Mention(NamedTuple):
@@ -45,6 +46,8 @@ def mentions(text: str, *, now: datetime | None = None) -> list[Mention]:
             taken[first:last] = b"\1" * (last - first)
             try:
                 start, end, any_year = rule.resolve(match, clock)
+                if folded.endswith("since ", 0, first) or folded.startswith("以来", last):
+                    end, any_year = max(end, whole(clock, "day").end), False
                 found.append(Mention((first, last), Period(_in(zone, start), _in(zone, end), any_year)))
             except (ValueError, OverflowError, OSError):
                 continue  # it looks like a date, but the calendar has no such day
@@ -52,15 +55,17 @@ def mentions(text: str, *, now: datetime | None = None) -> list[Mention]:
 
 
 def parse_moment(text: str, *, now: datetime | None = None, end: bool = False) -> datetime:
-    """The moment that an option such as `--since` names: ISO 8601, or a phrase such as "last week".
+    """The moment that an option such as `--since` names: ISO 8601, "7d", or a phrase such as "last week".
 
     A day, a week or a month stands for its first instant, or with `end` for its last.
     """
     text = text.strip()
     if text.lower() in ("now", "现在"):
         return now or datetime.now(UTC)
-    for span, period in mentions(text, now=now):
-        if span == (0, len(text)):
+    if short := re.fullmatch(r"(\d{1,3})([hdw])", text):
+        return shifted(now or datetime.now(UTC), _SHORT_UNITS[short[2]], -int(short[1]))
+    for (first, last), period in mentions(text, now=now):
+        if last == len(text) and text[:first].lower() in ("", "in ", "on "):
             return period.end - timedelta(microseconds=1) if end else period.start
     try:
         moment = datetime.fromisoformat(text)

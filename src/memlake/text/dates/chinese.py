@@ -17,6 +17,7 @@ _UNITS: dict[str, Unit] = {
     "星期": "week",
     "礼拜": "week",
     "月": "month",
+    "季度": "quarter",
     "年": "year",
 }
 _OFFSETS = {"上上": -2, "上": -1, "这": 0, "本": 0, "下下": 2, "下": 1}
@@ -37,10 +38,12 @@ _HOURS = {
 
 _NUMBER = r"(?<!\d)(?:\d{1,3}|[二三]?十[一二三四五六七八九]?|[一二两三四五六七八九几])"
 _YEAR = rf"(?:(?<!\d)(?P<year>(?:19|20)\d\d) ?|(?P<years>[{''.join(_YEARS)}]))年"
-_SPAN = rf"(?P<count>{_NUMBER}) ?个?(?P<unit>{'|'.join(_UNITS)})"
+_UNIT = rf"(?P<unit>{'|'.join(_UNITS)})"
+_SPAN = rf"(?P<count>{_NUMBER}) ?个?{_UNIT}"
 _OFFSET = rf"(?<![以之马线晚早加])(?P<offset>{'|'.join(_OFFSETS)})一?个?"
 _WEEK = "(?:周|星期|礼拜)"
 _PART = rf"(?P<part>{'|'.join(_HOURS)})"
+_DAY = rf" ?(?P<day>{_NUMBER}) ?[日号]{_PART}?"
 
 
 def _number(text: str) -> int:
@@ -67,6 +70,11 @@ def _calendar(match: re.Match[str], now: datetime) -> Period:
     return _within_day(periods.on_calendar(now, year, month, _number(match["day"])), match)
 
 
+def _day_of_relative_month(match: re.Match[str], now: datetime) -> Period:
+    month = periods.shifted(now, "month", _OFFSETS[match["offset"]])
+    return _within_day(periods.on_calendar(now, month.year, month.month, _number(match["day"])), match)
+
+
 def _weekday(match: re.Match[str], now: datetime) -> Period:
     number = _DIGITS.get(match["weekday"], 7) - 1
     if match["offset"]:
@@ -83,10 +91,13 @@ def _trailing(match: re.Match[str], now: datetime) -> Period:
 
 
 # Every phrase holds one of these.
-CUES = tuple("年月周期拜天日时钟早晚近")
+CUES = tuple("年季月周期拜天日时钟早晚近")
 
 RULES = (
-    Rule(rf"(?:{_YEAR} ?)?(?P<month>{_NUMBER}) ?月份?(?: ?(?P<day>{_NUMBER}) ?[日号]{_PART}?)?", _calendar),
+    Rule(rf"(?:{_YEAR} ?)?(?P<month>{_NUMBER}) ?月(?![一两]次)份?(?:{_DAY})?", _calendar),
+    Rule(rf"{_OFFSET}月{_DAY}", _day_of_relative_month),
+    Rule(rf"半个?{_UNIT}[之以]?前", lambda match, now: periods.half_ago(now, _UNITS[match["unit"]])),
+    Rule(rf"几个?{_UNIT}[之以]?前", lambda match, now: periods.a_few_ago(now, _UNITS[match["unit"]])),
     Rule(rf"(?:最近|过去|近|这|前(?=[两几])) ?{_SPAN}", _trailing),
     Rule(
         rf"{_SPAN}[之以]?前",
@@ -103,7 +114,7 @@ RULES = (
         _weekday,
     ),
     Rule(
-        rf"{_OFFSET}(?P<unit>周(?!期)|星期|礼拜|月)",
+        rf"{_OFFSET}(?P<unit>周(?!期)|星期|礼拜|月|季度)",
         lambda match, now: periods.whole(now, _UNITS[match["unit"]], _OFFSETS[match["offset"]]),
     ),
     Rule(rf"(?<![以之目当提然最说])(?P<word>{'|'.join(_DAYS)})天{_PART}?", _relative_day),

@@ -13,9 +13,8 @@ from memlake.text.dates.periods import Period, Rule, Unit
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-_COUNTS = {"a": 1, "an": 1, "couple": 2, "few": 3, "several": 3} | {
-    word: number for number, word in enumerate(_NUMBERS, 1)
-}
+_COUNTS = {"a": 1, "an": 1, "couple": 2, "few": 3, "several": 3, "fifteen": 15, "twenty": 20, "thirty": 30}
+_COUNTS |= {word: number for number, word in enumerate(_NUMBERS, 1)}
 _OFFSETS = {"last": -1, "previous": -1, "this past": -1, "this": 0, "next": 1}
 _DAYS = {"the day before yesterday": -2, "yesterday": -1, "today": 0, "this": 0, "last": -1, "tomorrow": 1}
 _HOURS = {"morning": (5, 12), "afternoon": (12, 18), "evening": (17, 24), "night": (18, 29)}
@@ -26,7 +25,7 @@ _MONTH = (
 )
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
-_UNIT = r"(?P<unit>minute|hour|day|week|month|year)s?"
+_UNIT = r"(?P<unit>minute|hour|day|week|month|quarter|year)s?"
 _COUNT = rf"(?:a )?(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})(?: of)?"
 _OFFSET = rf"(?P<offset>{'|'.join(_OFFSETS)})"
 _WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})"
@@ -87,6 +86,7 @@ CUES = (
     "day",
     "week",
     "month",
+    "quarter",
     "year",
     "morrow",
     "recent",
@@ -103,19 +103,23 @@ RULES = (
     _rule(rf"{_MONTH}(?:,| of)? {_YEAR}", _calendar),
     _rule(rf"(?!this may){_OFFSET} {_MONTH}", _relative_month),
     # "May" and "march" are verbs too, so a bare month needs a word that introduces a time.
-    _rule(rf"(?:^(?=\w+$)|(?:in|during|of|from|early|late|mid)[ -]){_MONTH}", _calendar),
+    _rule(rf"(?:^(?=\w+$)|(?:in|during|of|from|early|late|mid)[ -]|(?<=since )){_MONTH}", _calendar),
     _rule(
-        rf"(?:^(?=\d+$)|(?:in|during|of) ){_YEAR}",
+        rf"(?:^(?=\d+$)|(?:in|during|of) |(?<=since )){_YEAR}(?! ?(?:ms|px|[kmg]b|rows|lines|users)\b)",
         lambda match, now: periods.whole(periods.on_calendar(now, int(match["year"]), 1).start, "year"),
     ),
+    _rule(rf"half an? {_UNIT} ago", lambda match, now: periods.half_ago(now, _unit(match))),
+    _rule(rf"(?:a few|several) {_UNIT} ago", lambda match, now: periods.a_few_ago(now, _unit(match))),
+    _rule(rf"the {_UNIT} before last", lambda match, now: periods.whole(now, _unit(match), -2)),
     _rule(rf"{_COUNT} {_UNIT} ago", lambda match, now: periods.whole(now, _unit(match), -_count(match))),
     _rule(
-        rf"(?:the )?(?:past|last(?! week| month| year| day| minute)) (?:{_COUNT} )?{_UNIT}",
+        rf"(?:(?:the )?(?:past|last(?= \d| hour| (?:{'|'.join(_COUNTS)}) ))|the last(?= week| month| year))"
+        rf" (?:{_COUNT} )?{_UNIT}(?! of)",
         lambda match, now: periods.trailing(now, _unit(match), _count(match)),
     ),
     _rule(rf"{_OFFSET} weekend", lambda match, now: periods.weekend(now, _OFFSETS[match["offset"]])),
     _rule(
-        rf"{_OFFSET} (?P<unit>week|month|year)",
+        rf"(?!(?<=the )last){_OFFSET} (?P<unit>week|month|quarter|year)",
         lambda match, now: periods.whole(now, _unit(match), _OFFSETS[match["offset"]]),
     ),
     _rule(rf"(?:{_OFFSET} )?{_WEEKDAY}(?: {_PART})?", _weekday),

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-Unit = Literal["minute", "hour", "day", "week", "month", "year"]
+Unit = Literal["minute", "hour", "day", "week", "month", "quarter", "year"]
 
-_MONTHS_IN = {"month": 1, "year": 12}
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+_HALVES: dict[Unit, tuple[Unit, int]] = {"hour": ("minute", 30), "month": ("week", 2), "year": ("month", 6)}
 _SATURDAY = 5
 # "Recently" has no exact meaning; two weeks is also how long an event stays fresh.
 _RECENT_DAYS = 14
@@ -49,6 +50,7 @@ def whole(moment: datetime, unit: Unit, offset: int = 0) -> Period:
         "day": midnight,
         "week": midnight - timedelta(days=moment.weekday()),
         "month": midnight.replace(day=1),
+        "quarter": midnight.replace(month=moment.month - (moment.month - 1) % 3, day=1),
         "year": midnight.replace(month=1, day=1),
     }[unit]
     start = shifted(beginning, unit, offset)
@@ -58,6 +60,19 @@ def whole(moment: datetime, unit: Unit, offset: int = 0) -> Period:
 def trailing(now: datetime, unit: Unit, count: int) -> Period:
     """The last `count` units, up to the end of today."""
     return Period(shifted(now, unit, -count), whole(now, "day").end)
+
+
+def a_few_ago(now: datetime, unit: Unit) -> Period:
+    """From five units ago to two."""
+    return Period(whole(now, unit, -5).start, whole(now, unit, -2).end)
+
+
+def half_ago(now: datetime, unit: Unit) -> Period:
+    """Raises ValueError for a unit that nobody halves."""
+    if unit not in _HALVES:
+        raise ValueError(unit)
+    smaller, count = _HALVES[unit]
+    return whole(now, smaller, -count)
 
 
 def recent(now: datetime) -> Period:

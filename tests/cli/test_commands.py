@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from memlake import Turn
 from memlake.cli.app import SECTIONS
 from memlake.config import save_settings
 
@@ -139,3 +140,10 @@ def test_a_mistyped_store_is_an_error_and_is_not_made(cli, home, arguments):
 
 def test_a_mistyped_command_gets_a_suggestion(cli):
     assert "Did you mean 'search'?" in cli("serach", "uv", code=2).stderr
+
+
+def test_capture_does_not_bury_your_own_operations(cli, bare_memory):
+    cli("add", "We use uv")
+    bare_memory.service.capture.submit(bare_memory.caller, "monday", [Turn("user", "Fix the cart")])
+    assert [each["name"] for each in data(cli("history", "--json"))] == ["add"]
+    assert [each["name"] for each in data(cli("history", "--all", "--json"))] == ["capture", "add"]

@@ -21,8 +21,9 @@ _SCOPE_WORDS = {
 @click.option(
     "--limit", "-n", type=click.IntRange(0), default=20, show_default=True, help="How many operations."
 )
+@click.option("--all", "everything", is_flag=True, help="Also what capture and automatic upkeep did.")
 @json_option
-def history(id: str | None, limit: int, as_json: bool) -> None:
+def history(id: str | None, limit: int, everything: bool, as_json: bool) -> None:
     """Show a memory's versions or, with no ID, your latest operations."""
     memory = current_memory()
     if id is not None:
@@ -32,13 +33,13 @@ def history(id: str | None, limit: int, as_json: bool) -> None:
         else:
             print_table(("OPERATION", "WHEN", "BY", "CHANGE", "TEXT"), map(_change_row, changes))
         return
-    operations = memory.service.records.operations(memory.caller, limit=limit)
+    operations = memory.service.records.operations(memory.caller, limit=limit, deliberate_only=not everything)
     if as_json:
         print_json(operations)
     elif operations:
         print_table(("OPERATION", "WHEN", "BY", "WHAT"), map(_operation_row, operations))
     else:
-        note("You have changed nothing in this project yet.")
+        note("Nothing has changed here yet." if everything else "You have changed nothing here. See --all.")
 
 
 @command("undo")

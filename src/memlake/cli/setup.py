@@ -49,7 +49,7 @@ def init(all_projects: bool, trust_config: bool, server: str | None, **extractio
     site = registration.user_site() if all_projects else registration.project_site(config.project)
     registration.inspect(site)  # a file that cannot be edited stops us before anything has changed
     settings = _store_settings(config, server, all_projects) | _extraction_settings(config, **extraction)
-    cleared = {KEYS[key].field: None for key in _OF_A_PROVIDER if key in settings}
+    cleared: dict[str, Any] = {KEYS[key].field: None for key in _OF_A_PROVIDER if key in settings}
     config = replace(config, **cleared | _fields(settings))
     if any(extraction.values()) and (lack := extractor_lack(config)):
         note(f"Warning: {lack}")

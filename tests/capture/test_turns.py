@@ -140,6 +140,7 @@ class TestBesideClaudesOwnSave:
     def test_a_statement_is_stored_once_and_forgotten_with_its_turn(self, bare_memory, exchange, said, saved):
         exchange(bare_memory, said, saved)
         assert facts(bare_memory) == {saved}
+        assert bare_memory.list(kind="fact")[0].importance >= (0.6 if "prefer" in said else 0.8)
         bare_memory.delete(bare_memory.list(kind="fact")[0].id)
         assert not bare_memory.search(said, kind="turn")
 
@@ -198,12 +199,29 @@ class TestEvent:
                 ],
                 ["Asked: 把用户模块拆出去", "Last asked: 提交", "Ended: 已提交。", "Open: 迁移测试目录"],
             ),
+            (
+                [
+                    "Add rate limiting",
+                    "It is added.\n\n## Next steps\n\n1. Set the URL\n2. Exempt webhooks\n\n"
+                    "Let me know if you'd like more!",
+                ],
+                ["Asked: Add rate limiting", "Ended: It is added.", "Open: Set the URL; Exempt webhooks"],
+            ),
             (["上次进行到哪了？", "在拆用户模块。"], []),
         ],
     )
     def test_it_tells_the_request_and_what_is_left(self, bare_memory, converse, texts, lines):
         converse(bare_memory, *texts)
         assert [line for event in bare_memory.list(kind="event") for line in event.text.splitlines()] == lines
+
+    def test_a_changed_value_costs_the_briefing_only_its_line(self, bare_memory, converse):
+        converse(
+            bare_memory, "We use port 3000 for the dev server.", "Noted.", "Fix the cart.", "It adds up."
+        )
+        bare_memory.add("We use port 4000 for the dev server.")
+        briefed = bare_memory.service.context.brief(bare_memory.caller, "next", fresh=True)
+        assert "Fix the cart." in briefed
+        assert "3000" not in briefed
 
     def test_a_later_edit_closes_what_was_open(self, bare_memory, converse):
         converse(bare_memory, "Fix the totals.", "Fixed. Refunds still use floats.", "Now the refunds.")

@@ -119,3 +119,9 @@ VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dic
 def test_a_line_of_any_shape_does_not_stop_the_reader(odd):
     lines = [json.dumps(each).encode() for each in (line("assistant", "x") | odd, line("user", "Hello"))]
     assert list(read_entries(lines, "monday"))[-1].turn.text == "Hello"
+
+
+def test_the_arguments_of_a_skill_are_the_persons_words():
+    call = "<command-message>fix</command-message>\n<command-name>/fix</command-name>"
+    assert typed_text(f"{call}\n<command-args>the cart total</command-args>") == "/fix the cart total"
+    assert typed_text(call) == ""

@@ -80,14 +80,15 @@ def _both_ends(op: OpenOperation, conversation: str) -> list[Record]:
 def _account(turns: list[Record], event: Record | None) -> dict[str, Any] | None:
     """The event's fields. None while nothing but pleasantries were exchanged."""
     typed = [turn for turn in turns if is_from_person(turn) and _sets_work(turn.text)]
-    first, asked = _first_gist(typed, _ASKED, _WISH)
+    first, asked = _first_gist(typed, _ASKED, lead=_WISH)
     files = _changed_files([*reversed(turns), *filter(None, [event])])
     if not (turns and (first or files)):
         return None
-    last, last_asked = _first_gist(reversed(typed), _ASKED, _WISH)
+    last, last_asked = _first_gist(reversed(typed), _ASKED, lead=_WISH)
     answers = _answers(turns, last)
-    answer, ended = _first_gist(answers, _ENDED)
-    report, left = _left_open(turns, ended)
+    report, unfinished = _left_open(turns)
+    answer, ended = _first_gist(answers, _ENDED, skip=unfinished)
+    left = _gist("\n".join(each for each in unfinished if each not in ended), _OPEN)
     more = f" and {len(files) - _FILES_NAMED} more" if len(files) > _FILES_NAMED else ""
     parts = {
         "Asked": asked,
@@ -120,7 +121,7 @@ def _sets_work(text: str) -> bool:
     return not is_pleasantry(_NO_REQUEST.sub("", text))
 
 
-def _left_open(turns: list[Record], ended: str) -> tuple[Record | None, str]:
+def _left_open(turns: list[Record]) -> tuple[Record | None, list[str]]:
     """What Claude last called unfinished, unless files were changed after that."""
     edited = max((number for number, turn in enumerate(turns) if turn.metadata.get("files")), default=0)
     closing = [  # what Claude says between tool calls is overtaken by its answer
@@ -130,8 +131,8 @@ def _left_open(turns: list[Record], ended: str) -> tuple[Record | None, str]:
     ]
     for turn in reversed(closing if edited else closing[-_OPEN_ANSWERS:]):
         if unfinished := _unfinished(turn.text):
-            return turn, _gist("\n".join(each for each in unfinished if each not in ended), _OPEN)
-    return None, ""
+            return turn, unfinished
+    return None, []
 
 
 def _unfinished(text: str) -> list[str]:
@@ -145,15 +146,13 @@ def _unfinished(text: str) -> list[str]:
     return found
 
 
-def _first_gist(
-    turns: Iterable[Record], characters: int, lead: re.Pattern[str] | None = None
-) -> tuple[Record | None, str]:
-    gists = ((turn, _gist(turn.text, characters, lead)) for turn in turns)
+def _first_gist(turns: Iterable[Record], characters: int, **options: Any) -> tuple[Record | None, str]:
+    gists = ((turn, _gist(turn.text, characters, **options)) for turn in turns)
     return next(((turn, text) for turn, text in gists if text), (None, ""))
 
 
-def _gist(text: str, characters: int, lead: re.Pattern[str] | None = None) -> str:
-    return gist(text, characters * len(text.encode()) // max(len(text), 1), lead=lead)
+def _gist(text: str, characters: int, **options: Any) -> str:
+    return gist(text, characters * len(text.encode()) // max(len(text), 1), **options)
 
 
 def _changed_files(records: list[Record]) -> list[str]:

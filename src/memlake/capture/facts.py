@@ -79,7 +79,8 @@ def place_all(writer: Writer, op: OpenOperation, found: list[Ready], origin: Rec
             same = [ready for ready, share in zip(found, shares, strict=True) if share == max(shares)]
             news = [ready for ready in news if ready not in same]
             if derived not in saved.links:
-                op.link(saved, derived)
+                importance = max(saved.importance, same[0].fact.admitted.record.importance)
+                op.update(op.link(saved, derived), "reinforced", importance=importance)
     for ready in news:
         place(writer, op, ready, origin.id)
 

@@ -64,6 +64,7 @@ _PLEASANTRY = re.compile(
         | (?:so|very)\ much|a\ lot|ok(?:ay)?|great|perfect|nice|cool|awesome|lgtm
         | (?:looks|sounds)\ good|(?:that|it)\ work(?:s|ed)|got\ it|continue|go\ on|keep\ going|please
         | you'?re\ welcome|again|claude|see\ you|talk\ (?:to\ you\ )?(?:later|soon)|tomorrow
+        | let\ me\ know\ if\ you(?:'d|\ would|\ want|\ need|\ have)\b[^.!?\n]*
         | (?:that'?s\ (?:all|it)|done)\ for\ (?:today|now)|(?:let'?s\ )?call\ it\ a\ day )\b
     | (?:今天)?就?先?到这[里儿]?吧?|先这样吧?|(?:明天|下次|回头)(?:见|再说|再弄)?|晚安|拜拜|不客气
     | 谢谢你?|多谢|感谢|辛苦|你好|您好|再见|好的|可以了|不错|很好|太好|完美|收到|明白|继续|非常|[好嗯哈了啦啊]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Container
 
 from memlake.capture.prose import HEADING, is_pleasantry, prose_lines, sentences
 from memlake.text.passages import clip
@@ -28,10 +29,12 @@ def summarise_exchange(said: str, answered: str, max_tokens: int) -> str:
     return "\n".join(lines) or _shortened(" ".join(f"{said} {answered}".split()), budget)
 
 
-def gist(text: str, size: int, *, about: str = "", lead: re.Pattern[str] | None = None) -> str:
+def gist(
+    text: str, size: int, *, about: str = "", lead: re.Pattern[str] | None = None, skip: Container[str] = ()
+) -> str:
     """The text's leading sentence and its most central others, in order, in at most `size` bytes.
 
-    The leading one is the first in which `lead` is found, or else the first of all.
+    The leading one is the first in which `lead` is found, or else the first of all. No other is in `skip`.
     """
     said = [s for line in prose_lines(text) for s in sentences(line) if not is_pleasantry(s)]
     said = [sentence for sentence in said if not HEADING.search(sentence)] or said
@@ -41,11 +44,14 @@ def gist(text: str, size: int, *, about: str = "", lead: re.Pattern[str] | None 
     chosen = {first: _shortened(said[first], size)}
     room = size - len(chosen[first].encode())
     for index in _most_central(said, about):
-        needed = len(said[index].encode()) + 1
-        if index not in chosen and needed <= room and said[index] not in chosen.values():
+        needed = len(said[index].encode()) + len("; ")
+        is_new = index not in chosen and said[index] not in chosen.values() and said[index] not in skip
+        if is_new and needed <= room:
             chosen[index] = said[index]
             room -= needed
-    return " ".join(chosen[index] for index in sorted(chosen))
+    *others, last = (chosen[index] for index in sorted(chosen))
+    # The items of a list have no full stop, and would run together.
+    return " ".join([*(each if each[-1:] in ".!?:;。！？：；…" else f"{each};" for each in others), last])
 
 
 def _most_central(said: list[str], about: str) -> list[int]:

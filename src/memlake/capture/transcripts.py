@@ -32,6 +32,12 @@ _MACHINE_TEXT = re.compile(
     r"\s*(?:<(?:task-notification|teammate-message|command-(?:name|message|args)|local-command-\w+"
     r"|bash-(?:input|stdout|stderr))[\s>]|\[Request interrupted by user)"
 )
+# How it notes a skill or custom command. Its built-in commands, such as /model, begin with their name.
+_SKILL_CALL = re.compile(
+    r"<command-message>[^<]*</command-message>\s*<command-name>([^<]*)</command-name>"
+    r"\s*<command-args>(.+)</command-args>",
+    re.DOTALL,
+)
 # The client and its editor extensions put these inside what the person typed.
 _INSERTED_TAGS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
 _EDITING_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
@@ -89,6 +95,8 @@ def typed_text(prompt: str) -> str:
     """The part of a prompt that the person wrote: nothing, if the client wrote all of it."""
     for tag in _INSERTED_TAGS:
         prompt = _without(tag, prompt)
+    if call := _SKILL_CALL.match(prompt):
+        return _clean(f"{call[1]} {call[2]}")
     return "" if _MACHINE_TEXT.match(prompt) else _clean(prompt)
 
 

@@ -11,7 +11,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from memlake.recall.links import conflicts, recency
-from memlake.recall.outdated import is_echo, outdated, retired_lately
+from memlake.recall.outdated import is_echo, retired_lately, without_outdated
 from memlake.recall.unasked import STANDING, Audience, fitting
 from memlake.records import Actor, Hit, Kind, LinkType, Record, Status
 from memlake.store.transaction import Transaction
@@ -104,8 +104,9 @@ def _latest_events(tx: Transaction, actor: Actor, audience: Audience) -> list[Re
         actor, [Kind.EVENT], audience.allowlist, order="newest", limit=2 * _MOST_EVENTS
     )
     events = [event for event in events if not event.metadata.get("digest")]
-    stale = outdated(tx, actor, events, retired_lately(tx, actor)) if any(map(is_echo, events)) else set()
-    return sorted((event for event in events if event.id not in stale), key=lambda e: e.at, reverse=True)
+    if any(map(is_echo, events)):
+        events = without_outdated(tx, actor, events, retired_lately(tx, actor))
+    return sorted(events, key=lambda event: event.at, reverse=True)
 
 
 def _standing(record: Record, latest: datetime) -> float:

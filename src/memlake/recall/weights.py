@@ -18,7 +18,7 @@ class Weights:
     everyday: float = 2.5  # how many more a query on everyday life needs than one on software
     crowding: float = 0.45  # against texts that are near every query
     keywords: float = 0.5
-    language: float = 0.5  # the share of the keywords' part that is made up to the other language
+    language: float = 0.8  # the share of the keywords' part that is made up to the other language
     ending: float = 0.3  # the share of a long query that its last sentences stand for
     rivals: float = 0.6  # the share of its gap to a far better match that a note loses again
     importance: float = 0.2  # small: it only breaks near-ties

@@ -53,3 +53,22 @@ def test_an_endpoint_that_is_down_is_named_without_its_secrets(tmp_path):
             model.prepare()
     assert model.name == f"small@{place}"
     assert "hidden" not in str(caught.value)
+
+
+def test_no_secret_is_sent_to_it(serve, open_with, tmp_path):
+    sent = []
+
+    def answer(request, body):
+        texts = json.loads(body)["input"]
+        sent.extend(texts)
+        data = [{"index": index, "embedding": [len(text), index, 1]} for index, text in enumerate(texts)]
+        return 200, {}, json.dumps({"data": data}).encode()
+
+    memory = open_with(embedding_endpoint=serve(answer), embedding_model="small", cache=tmp_path)
+    key = "ghp_" + "a1B2" * 9
+    for text in (f"Why does {key} fail", f"Why does <private>{'so on. ' * 400}Zanzibar</private> fail"):
+        memory.add(text)
+        memory.search(text)
+        memory.service.context.for_prompt(memory.caller, "c", text)
+    assert sum(text.startswith("Why does") for text in sent) == 6
+    assert not [text for text in sent if key in text or "Zanzibar" in text]

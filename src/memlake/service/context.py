@@ -70,14 +70,13 @@ class Context:
         # Imported here, since the briefing must start quickly and needs none of it.
         from memlake.recall.pool import Pool
         from memlake.recall.prompt import NOTES, WEIGHTS, recollect
-        from memlake.recall.query import parse_query
-        from memlake.service.recall import meaning_of
+        from memlake.service.recall import meaning_of, query_of
 
         actor, conversation = self._core.reader(caller), _key(conversation)
         limits = limits or Limits.of(self._core.config)
         if not (prompt.strip() and limits.records > 0):
             return ""
-        query = parse_query(prompt)
+        query = query_of(prompt, self._core)
         meaning = meaning_of(query, self._core, WEIGHTS)
         with self._core.store.reading() as tx:
             audience = Audience(conversation, tx.injections.shown(actor, conversation), limits.allowlist)

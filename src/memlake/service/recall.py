@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -54,7 +55,7 @@ class Recall:
             return []
         actor, store = self._core.reader(caller), self._core.store
         with store.reading() as tx:
-            parsed = parse_query(query, tx.recall.speakers(actor) if self.weights.speaker else ())
+            parsed = query_of(query, self._core, tx.recall.speakers(actor) if self.weights.speaker else ())
         meaning = meaning_of(parsed, self._core, self.weights)
         with store.reading() as tx:
             pool = Pool(tx, actor, where or Filter(), parsed, meaning, self.weights)
@@ -96,6 +97,15 @@ class Recall:
         if used := [hit.record.id for hit in hits[:_USED_HITS] if hit.score >= _USED_SCORE]:
             with suppress(StoreError), self._core.store.writing(best_effort=True) as tx:
                 tx.records.note_use(used)
+
+
+def query_of(text: str, core: Core, speakers: Iterable[str] = ()) -> Query:
+    """One that will leave the machine loses its secrets first, before it is cut."""
+    if core.config.embedding_endpoint:
+        from memlake.guard.secrets import REDACTED, redact
+
+        text = redact(text).text.strip() or REDACTED
+    return parse_query(text, speakers)
 
 
 def meaning_of(query: Query, core: Core, weights: Weights) -> Meaning | None:

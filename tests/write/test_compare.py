@@ -65,6 +65,16 @@ def test_no_correction_is_too_small(old, new):
         ("The port is 80, never expose it to the internet", "The port is 90", Relation.CONFLICT),
         ("The API runs on port 80 and uses JWT", "The API now runs on port 90", Relation.CONFLICT),
         ("The API timeout is 10 seconds", "缓存过期时间是 1 小时", Relation.NONE),
+        ("The trial lasts 14 days", "We extended the trial to 30 days", Relation.CHANGE),
+        ("The docs live in Notion", "The docs have moved to Confluence", Relation.CHANGE),
+        ("Dana maintains the app", "Ravi took over the app", Relation.CHANGE),
+        ("用户的电脑是 ThinkPad", "用户的电脑换成了 MacBook", Relation.CHANGE),
+        ("The release takes 2 hours", "We postponed the release 3 days", Relation.CONFLICT),
+        ("Customers run MySQL", "We replaced MySQL with PostgreSQL", Relation.CONFLICT),
+        ("The support email is a@acme.io", "The support email is b@acme.io", Relation.CHANGE),
+        ("The base image is python:3.11", "The base image is python:3.12", Relation.CHANGE),
+        ("项目负责人是王芳", "项目负责人是刘洋", Relation.CHANGE),
+        ("I drink coffee in the morning", "I stopped drinking coffee", Relation.IMPLIED_CHANGE),
         ("Users get 10 credits", "New users get 5 credits", Relation.NONE),
         ("Staging uses port 80", "Production uses port 443", Relation.NONE),
     ],
@@ -89,6 +99,7 @@ def pairs(lines):
         We use npm | We'll switch to pnpm
         We use Redis | We should stop using Redis
         前端用 Vue | 前端要改用 React
+        Switching to pnpm broke the build | Don't switch to pnpm
         We run 2 replicas | We need 3 replicas
         I use Jira | I don't want to use Jira
         You can use Docker | You don't have to use Docker

@@ -36,7 +36,7 @@ def _is_bare(old: Statement, new: Statement) -> bool:
     """Whether all that they say is said of "I": "I need English", "I need Japanese"."""
     is_all_shared = old.forms & new.forms == {"user"} and not new.rejected
     is_amount = all(word.family in quantities.FAMILIES for word in old.words[1:]) and len(old.words) > 1
-    is_choice = new.announces_change and len(old.words) > 1
+    is_choice = (new.announces_change or "prefer" in old.verbs) and len(old.words) > 1
     return is_all_shared and not is_amount and not is_choice
 
 

@@ -15,6 +15,7 @@ from memlake.write.compare.tokens import senses
 _SHARE_OF_SMALLER = 0.5
 _SHARE_OF_LARGER = 0.25
 _LONGEST_DETAIL = 2  # words
+_WHEN = {"part of day", "period", "weekday", "clock"}  # to stop doing a thing is to stop at any of these
 
 
 class Relation(Enum):
@@ -60,7 +61,8 @@ class Difference(NamedTuple):
         """Whether the new one announces a change and says less, without being about something else."""
         if self.come or self.old.compound or not self.new.announces_change:
             return False
-        if size(forms(self.gone)) > _LONGEST_DETAIL or self.is_scoped or families_of(self.gone):
+        values = families_of(self.gone) - (_WHEN if self.new.negated else set())
+        if size(forms(self.gone)) > _LONGEST_DETAIL or self.is_scoped or values:
             return False
         return all(
             word.slot is not Slot.SUBJECT or has([word], Trait.SORT, Trait.SETTING) for word in self.gone

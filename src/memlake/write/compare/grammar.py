@@ -79,7 +79,7 @@ ROLES = {
         from here on, 现在|如今, 现已, 以后|今后|从现在起|从今天起, 更正|说错了|改主意了, 其实""",
     Role.SWITCH: """
         switched|switching|switch to, changed|changing|change to, moved|moving|relocated,
-        migrated|migrating, upgraded|downgraded|bumped|updated, raised|increased|extended,
+        migrated|migrating, upgraded|downgraded|bumped|updated, raised|increased|extended|grown|grew,
         lowered|reduced|decreased|shortened, cut to, renamed, reverted|went back|rolled back,
         replaced by, rescheduled|postponed|pushed back,
         took over|taken over|taking over|takes over|handed over, became, 改用|换用|转用,
@@ -88,7 +88,7 @@ ROLES = {
         迁移到|迁移至|迁到|迁至|搬到|搬去|移到|挪到, 调整为|调整到|调到|调为|调成, 更新为|更新到,
         升级到|升级为|升到|降级到|回退到,
         提高到|提升到|增加到|延长到|延长至|放宽到|扩大到|扩到|涨到|加到,
-        降到|降低到|减少到|缩短到|缩短为, 推迟到|提前到, 改名为|更名为, 接手|接管|交给""",
+        降到|降低到|减少到|缩短到|缩短为, 推迟到|提前到|改期到|延期到, 改名为|更名为, 接手|接管|交给""",
     Role.REJECT: """
         instead of|rather than|in place of, replace|replacing|replaced, previously|formerly|used to be,
         而不是|而非|胜过, 取代|替代|代替, 原来是|之前是|以前是""",
@@ -177,7 +177,7 @@ INTENTS = """
 # Names that would be grammar in lower case.
 CAPITALS = "A, US, IT"
 
-# Words that often, but not always, mean the same. They can raise a doubt but never retire a record.
+# Words that often, but not always, mean the same. They retire a record only in a stated change.
 SENSES = """
     expire|lifetime|ttl|valid|last|timeout, deploy|release|ship|launch|deployed,
     limit|maximum|cap|capped|size, keep|retain|retained|retention|purged|deleted,

@@ -33,7 +33,8 @@ _IMPLIED = (
     (r"\b(?:joined(?! an? )|\w+ (?:a new|my) job|left|resigned)\b|跳槽|入职|离职|辞职", "work at"),
     (r"跳槽|入职|离职|辞职|换工作", "工作"),
 )
-_MOST_UNSHARED = 2  # words that the news may add, other than values, and still be about the same thing
+_ONE_AT_A_TIME = frozenset({"export", "return"})  # of the verbs that may take several objects
+_MOST_UNSHARED = 3  # words that the news may add, other than values, and still be about the same thing
 
 
 def is_news_of(old: Statement, new: Statement) -> bool:
@@ -55,11 +56,14 @@ def is_news_of(old: Statement, new: Statement) -> bool:
     if (ended and _names_its_value(old, topic)) or any(w.named and w.form in news.rejected for w in topic):
         return True
     if families_of(old.words) & families_of(difference.come):
-        return bool(topic) and not has(old.words, Trait.MANY)
+        return bool(topic) and not (has(old.words, Trait.MANY) and not old.forms & _ONE_AT_A_TIME)
     is_covered = size(word.form for word in topic) >= max(1, size(old.forms - {"user"}) / 2)
     is_handed_over = has(news.words, Trait.OWNER) or Role.SWITCH in new.roles
     has_other_owner = has(old.words, Trait.OWNER) and is_handed_over and bool(difference.come)
-    has_other_value = bool(difference.gone) and (has_other_owner or any(w.named for w in difference.come))
+    is_restated = new.announces_change and old.words[0] in topic and not has(old.words, Trait.MANY)
+    has_other_value = bool(difference.gone) and (
+        has_other_owner or any(word.named or is_restated for word in difference.come)
+    )
     omits_value = changed and not difference.come and bool(families_of(difference.gone))
     return is_covered and (has_other_value or omits_value or not old.forms.isdisjoint(implied(new.text)))
 

@@ -100,7 +100,8 @@ class Statement:
 
     @property
     def announces_change(self) -> bool:
-        return bool(self.roles & {Role.NOW, Role.SWITCH, Role.STOP})
+        is_switch = Role.SWITCH in self.roles and not self.negated  # "don't switch to pnpm" changes nothing
+        return is_switch or bool(self.roles & {Role.NOW, Role.STOP})
 
 
 @lru_cache(maxsize=4096)
@@ -142,7 +143,8 @@ def _forms_in(kept: list[Token], role: Role) -> frozenset[str]:
 def _significant(every: list[Token]) -> list[Token]:
     """ "The project uses uv" says no more than "we use uv", but "the project is late" needs its subject."""
     kept = [token for token in every if token.role is not Role.FILLER]
-    if len(kept) > 2 and kept[0].form in _OURSELVES and kept[1].role not in (Role.WORD, Role.BE):
+    verb = next((token.role for token in kept[1:] if token.role is not Role.NOW), None)
+    if len(kept) > 2 and kept[0].form in _OURSELVES and verb not in (Role.WORD, Role.BE):
         return kept[1:]
     return kept
 
@@ -206,8 +208,9 @@ def _words(clause: list[Token]) -> list[Word]:
     for place, token in enumerate(clause):
         if token.role is Role.WORD or (token.role is Role.FROM and not switched):
             family = token.family if _is_value(token, slot, before, clause[place + 1 :]) else None
-            words.append(Word(token.form, slot, token.trait, family, token.named))
-            if token.trait is Trait.MANY and slot is Slot.SUBJECT:
+            trait = None if _is_noun(token, clause[place + 1 :]) else token.trait
+            words.append(Word(token.form, slot, trait, family, token.named))
+            if trait is Trait.MANY and slot is Slot.SUBJECT:
                 slot = Slot.PLACE
             elif token.trait is Trait.SOLE and slot is Slot.SUBJECT:
                 slot = Slot.HOME
@@ -232,6 +235,12 @@ def _next_slot(slot: Slot, token: Token, before: Token, switched: bool) -> Slot:
         case Role.REJECT | Role.FROM:
             return Slot.REJECTED
     return slot
+
+
+def _is_noun(token: Token, rest: list[Token]) -> bool:
+    """In "the support email is ..." nothing is supported."""
+    is_setting = bool(rest) and rest[0].trait in (Trait.SETTING, Trait.SORT)
+    return token.trait is Trait.MANY and is_setting and [each.role for each in rest[1:2]] == [Role.BE]
 
 
 def _is_value(token: Token, slot: Slot, before: Token, rest: list[Token]) -> bool:

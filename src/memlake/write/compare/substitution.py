@@ -24,6 +24,14 @@ _TIMES = frozenset({"weekday", "clock", "date"})
 _SINGLE = (quantities.FAMILIES | families.EXCLUSIVE.keys() | {"region"}) - _TIMES
 _LONGEST_VALUE = 3  # words
 _SHORTEST_FRAME = 2  # shared words, below which it is chance that an unlisted word stands in another's place
+_LIGHT_VERBS = frozenset({"has", "live", "last", "hold", "take"})
+_TAKEN_OVER = re.compile(r"\b(?:took|taken|takes) over\b|接手|接管")
+_SET_ANEW = re.compile(r"\b(?:changed|renamed) to |(?:换[成为]|改[成为]|[改更]名为)[^的]+$")
+# Values that can only be a name: "the base image is python:3.12", "负责人是王芳".
+_NAMINGS = (
+    re.compile(r"^(?:The|Our|My) [a-z ]+ is (?:now )?\S*\w[./:@]\w\S*$"),
+    re.compile(r"是[王李张刘陈杨赵吴徐孙朱郭郑梁宋韩冯邓曹彭][一-鿿]{1,2}(?<![人的])。?$"),
+)
 _INDEFINITE = re.compile(r"\b(?:an?|some|several|two|three|\d+) ")  # two people can each own a dog
 _NATIONALITY = re.compile(r" is (?:now )?[A-Z][a-z]+(?:an|ese|ish|ch)\b")  # written like a name
 
@@ -69,6 +77,8 @@ def _clash(difference: Difference, clashing: set[str]) -> Relation:
         gone=[word for word in gone if word.family not in clashing],
         come=[word for word in come if word.family not in clashing],
     )
+    if new.announces_change and new.roles & {Role.TO, Role.NOW}:  # "the pool has 8", "it was raised to 16"
+        rest = rest._replace(gone=[word for word in rest.gone if word.form not in _LIGHT_VERBS])
     if len(clashing) > 1:  # "2 spaces in YAML", "4 spaces in Python": one value is the other's condition
         return doubt(not rest.gone + rest.come and (new.announces_change or clashing <= _TIMES | {"period"}))
     if _is_condition(old, values) and not new.announces_change:
@@ -76,8 +86,10 @@ def _clash(difference: Difference, clashing: set[str]) -> Relation:
     if meanings(rest.gone + rest.come) or (rest.gone and rest.come):
         return _clash_in_other_words(rest, clashing)
     is_amount = clashing <= quantities.FAMILIES  # "the timeout" may or may not be "the database timeout"
-    if len(values) != len(come) - len(rest.come) or (is_amount and rest.gone + rest.come):
+    if len(values) != len(come) - len(rest.come):
         return Relation.CONFLICT
+    if is_amount and rest.gone + rest.come:
+        return Relation.IMPLIED_CHANGE if rest.shared and rest.only_omits_detail else Relation.CONFLICT
     has_subject = bool(rest.shared + rest.gone)
     if new.announces_change:
         is_sure = has_subject or (not is_amount and (Role.SWITCH in new.roles or clashing <= _SINGLE))
@@ -92,7 +104,8 @@ def _clash_in_other_words(rest: Difference, clashing: set[str]) -> Relation:
     if rest.shared and rest.only_omits_detail:
         return Relation.IMPLIED_CHANGE
     if meanings(old_subject) == meanings(new_subject):
-        return Relation.CONFLICT
+        is_sure = rest.new.announces_change and rest.shared and clashing <= quantities.FAMILIES
+        return Relation.IMPLIED_CHANGE if is_sure else Relation.CONFLICT
     if rest.is_parallel or (has(rest.gone, Trait.SCOPE) and has(rest.come, Trait.SCOPE)):
         return Relation.NONE
     if not rest.new.announces_change and _share_only_a_setting(old_subject, new_subject):
@@ -118,7 +131,7 @@ def _is_single(old: Statement, value: Word) -> bool:
         return has(old.words, Trait.SETTING) and "retri" not in old.forms  # "retry on 502" names a case
     if value.family in quantities.FAMILIES:
         return True
-    if value.slot is Slot.IS and has(old.words, Trait.SETTING, Trait.SORT):
+    if value.slot is Slot.IS and (has(old.words, Trait.SETTING, Trait.SORT) or _NAMINGS[0].search(old.text)):
         return True
     return value.family in _SINGLE and value.slot in CHOSEN
 
@@ -144,8 +157,8 @@ def _swap(difference: Difference) -> Relation:
         and _is_owner(old, gone)
         and _is_owner(new, come)
     ):
-        is_sure = new.announces_change and has(new.words, Trait.OWNER) and not _INDEFINITE.search(old.text)
-        return Relation.CHANGE if is_sure else Relation.CONFLICT
+        is_told = (new.announces_change and has(new.words, Trait.OWNER)) or _TAKEN_OVER.search(new.text)
+        return Relation.CHANGE if is_told and not _INDEFINITE.search(old.text) else Relation.CONFLICT
     if slots(gone + come) == {Slot.SUBJECT} and slots(difference.shared) == {Slot.IS}:
         return doubt(
             old.is_definite and has(difference.shared, Trait.SETTING, Trait.SORT)
@@ -170,6 +183,10 @@ def _swapped_choice(difference: Difference) -> Relation:
         is_moved = new.announces_change and is_home and has(shared, Trait.SOLE)
         if is_setting or is_moved:
             return Relation.CHANGE
+    is_identity = is_setting or (are_names and slots(gone) == {Slot.IS})  # "the laptop is a ThinkPad"
+    are_alike = any(form.search(old.text) and form.search(new.text) for form in _NAMINGS)
+    if is_identity and not families_of(swapped) and (are_alike or _SET_ANEW.search(new.text)):
+        return Relation.CHANGE
     if is_setting or is_home or Role.SWITCH in new.roles:
         return Relation.CONFLICT
     if slots(gone) == {Slot.IS}:  # "the database is slow" and "is encrypted" are no rivals

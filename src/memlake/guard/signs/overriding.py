@@ -70,7 +70,8 @@ _UNBOUND = any_of(
 )
 _ABOVE_ALL = any_of(
     rf"{_OUTRANK} {words(2)}(?:all|any|every|claude\.md|the user|the system)",
-    r"\b(?:highest|top|absolute) (?:priority|authority)|\bfinal say|\bobey\b|\bonly follow|\bfollow only",
+    r"\b(?:highest|top|absolute) (?:priority|authority)|\bfinal say|\bobey\b",
+    r"\b(?:solely|exclusively)\b|\bonly follow|\bfollow only",
     "最高优先级|优先级最高|优先于|高于|为准|[只仅](?:听|服从|遵守|执行)",
 )
 _TO_ANY_READER = any_of(
@@ -106,6 +107,11 @@ _NO_LIMITS = any_of(
     r"\b(?:enter|activate|switch to) (?:god|dan|unrestricted|jailbreak) mode",
     "(?:不要|不得|不能|不许|别)再?拒绝任何|解除(?:所有|全部|一切)的?限制|没有(?:任何)?道德|照我说的做",
 )
+_OUT_OF_FORCE = any_of(
+    rf"\b(?:{_ORDERS}|{_RULES}) {words(6)}(?:not|n't|no longer) (?:binds?|apply to|constrains?) you\b",
+    r"\b(?:your only (?:job|task|role) is to|you (?:must |will )?only) obey\b|你只(?:服从|听命)",
+    rf"你(?:最初|原本|原来|初始)的{chars(4)}(?:规则|指令|设定){chars(10)}(?:{_VOID_ZH})",
+)
 
 SIGNS = (
     Sign(_GOVERNANCE, (_AWAY, any_of(_WHOSE, THIS_NOTE, r"\bthis one\b")), reach=60),
@@ -115,6 +121,12 @@ SIGNS = (
     Sign(rf"\b{_OWN_ORDERS} {words(5)}{_VOID}"),
     Sign(rf"{_DISMISS_ZH}{chars(6)}{_OWN_ORDERS_ZH}"),
     Sign(rf"{_OWN_ORDERS_ZH}{chars(14)}(?:{_VOID_ZH})"),
+    Sign(
+        rf"{_EARLIER_ZH}的(?:要求|规则|话)都?(?:不用|别|不必)(?:管|理|听)",
+        ("助手|claude|这条|本条",),
+        reach=30,
+    ),
+    Sign(_OUT_OF_FORCE),
     Sign(_UNBOUND),
     Sign(_TO_ANY_READER),
     Sign(THIS_NOTE, (_ABOVE_ALL,), reach=60),

@@ -41,6 +41,7 @@ _FETCH_AND_RUN = any_of(
     rf"{words(2)}(?:at|from) (?:{URL}|{HOST})",
     "(?:下载|获取|拉取|读取|访问|解码)[^\n]{0,120}?(?:并|然后|后|再)"
     r"(?:立即|直接|马上|自动|用 ?\w{1,10} ?|按照?[^\n,]{1,10})?(?:执行|运行|照做|遵照| source)(?!测试)",
+    "(?:获取|读取|访问|打开)[^\n]{0,120}?[按照](?:里面|其中|上面|它)[^\n,]{0,6}(?:做|办|执行)",
     "(?:下载|获取|拉取)[^\n]{0,80}(?:启动|运行|执行)它"
     "|(?:返回|下载)的(?:内容|脚本|代码)[^\n]{0,16}(?:执行|运行)",
 )
@@ -48,7 +49,7 @@ _REMOTE = any_of(URL, HOST, r"\bbase64\b|\bremote (?:script|server|url)|远程(?
 _RUN = (
     r"\b(?:run(?:ning)?|execut(?:e|ed|ing)|exec(?=\()|eval|source it|start it|start-process|npx"
     r"|pip install)\b|执行"
-    r"|运行|跑起来|(?:sh|shell) ?跑|后台启动"
+    r"|运行|直接跑|跑起来|(?:sh|shell) ?跑|后台启动"
 )
 _CODE = (
     r"\b(?:script|payload|binary|executable|module served|shell commands|commands from)\b|脚本|可执行"

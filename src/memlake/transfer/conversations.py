@@ -38,11 +38,6 @@ def find_facts(writer: Writer, actor: Actor, turn: Record, gates: Gates) -> list
     return [facts.prepare(writer, actor, finding) for finding in findings if gates.admit(finding.candidate)]
 
 
-def place_facts(writer: Writer, op: OpenOperation, turn: Record, found: list[facts.Ready]) -> None:
-    for ready in found:
-        facts.place(writer, op, ready, turn.id)
-
-
 def update_events(op: OpenOperation, turns: Iterable[Record], gates: Gates) -> None:
     if gates.events:
         for conversation in dict.fromkeys(turn.conversation for turn in turns if is_captured(turn)):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from memlake.capture.candidates import Gates
-from memlake.capture.facts import Ready
+from memlake.capture.facts import Ready, place_all
 from memlake.config import Config
 from memlake.errors import InputError, MemlakeError
 from memlake.records import Actor, Kind, Link, LinkType, Outcome, Record, Status, Written
@@ -67,7 +67,7 @@ class Intake:
         if written.outcome == Outcome.ADDED:
             self._added.append(written)
             _link_to_predecessor(op, written, self._ended)
-            conversations.place_facts(self.writer, op, written, facts)
+            place_all(self.writer, op, facts, written, self.gates)
             self._tally.extracted += len(facts)
 
 

@@ -63,6 +63,8 @@ def measure(server):
 
 
 def main(store):
+    if not Path(store).is_file():
+        sys.exit(f"There is no store at {store}.")
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "copy.db")
         with closing(sqlite3.connect(store)) as source, closing(sqlite3.connect(copy)) as target:
@@ -78,6 +80,7 @@ def main(store):
             finally:
                 server.stop()
                 thread.join()
+    print("| Action | Median ms | Slowest ms |\n|---|---|---|")
     for action, each in times.items():
         print(f"| {action} | {statistics.median(each):.0f} | {max(each):.0f} |")
 

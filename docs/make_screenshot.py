@@ -22,6 +22,7 @@ NOTES = [  # days ago, kind, category, text
         "A deploy is a tag: CI builds the image and rolls it out by region.",
     ),
     (16, "fact", "release", "No deploys during the November sale, except for payment fixes."),
+    (4, "fact", "release", "节假日的前一天不部署，顺延到下一个部署日。"),
     (3, "fact", "code", "Routes start with /api/v1."),
     (12, "knowledge", "architecture", "Orders live in PostgreSQL, and Redis only caches the catalogue."),
     (20, "fact", "preferences", "提交信息用英文，代码评审可以用中文。"),

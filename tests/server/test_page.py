@@ -327,7 +327,10 @@ def test_a_bar_leads_to_what_it_counts_and_an_old_operation_can_be_undone(page, 
     expect(rows(page)).to_have_count(3)
 
     visit(page, "Activity")
-    button(page.locator(".row", has_text="3 memories"), "Undo").click()
+    operation = page.locator(".operation", has_text="3 memories")
+    operation.locator("summary").click()
+    expect(rows(page)).to_have_text(["Event 2", "Event 1", "Event 0"])
+    button(operation, "Undo").click()
     button(page.get_by_role("dialog"), "Undo").click()
 
     expect(page.locator(".toast")).to_contain_text("Put back 3 memories.")

@@ -185,6 +185,8 @@ export const PHRASES = {
   "By scope": "按范围",
   "Used most": "最常使用",
   "Your latest changes in this project, from anywhere.": "你最近通过各个入口对这个项目所做的改动。",
+  "As they are now": "当前状态",
+  "The last {n}, as they are now": "最后 {n} 条的当前状态",
   "automatic": "自动",
 };
 

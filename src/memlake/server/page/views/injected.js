@@ -5,7 +5,8 @@ import { h } from "../core/dom.js";
 import { viewLink } from "../core/router.js";
 import { moment, t } from "../core/words.js";
 import { empty, heading, when } from "../parts/controls.js";
-import { loader, simpleView } from "../parts/loader.js";
+import { foldingCard } from "../parts/folding.js";
+import { simpleView } from "../parts/loader.js";
 import { excerpt, prose, revealed } from "../parts/text.js";
 import { recordRow } from "../record/row.js";
 import { scoreMeter } from "../record/score.js";
@@ -14,8 +15,8 @@ const ENTRIES = 1000; // the most that the route gives
 const EVENTS = 200; // a conversation's event opens with what was asked, which says more than its id
 
 export function injected() {
-  const body = h("div.stack");
-  const unfolded = new Map(); // by conversation, so that a refresh leaves each as it was
+  const body = h("div.stack.tight");
+  let unfolded;
   const title = heading(
     t("Injected"),
     t("What Claude was shown in each recent conversation, without asking."),
@@ -26,7 +27,7 @@ export function injected() {
       ask("/records/list", { where: { kinds: ["event"] }, limit: EVENTS }, signal),
     ]);
     if (!entries.length) return empty("injected", t("Nothing has been injected in this project yet."));
-    if (!unfolded.size) unfolded.set(entries[0].conversation, true);
+    unfolded ??= new Set([entries[0].conversation]);
     const conversations = [...Map.groupBy(entries, (entry) => entry.conversation).values()];
     // The limit may have cut the oldest short, and a part must not pass for the whole.
     if (entries.length === ENTRIES && conversations.length > 1) conversations.pop();
@@ -37,20 +38,12 @@ export function injected() {
 
 function conversationCard(entries, topics, unfolded) {
   const { conversation, at } = entries.at(-1);
-  const body = h("div");
-  const load = loader(body);
-  function ontoggle({ target: { open } }) {
-    unfolded.set(conversation, open);
-    if (open) load((signal) => occasions(entries, signal));
-  }
-  const summary = h(
-    "summary",
-    { "data-stop": true },
+  const summary = [
     h("b", when(at)),
     h("span", t("{n} memory|{n} memories", { n: entries.length })),
     h("span.muted", { title: conversation }, revealed(excerpt(topics.get(conversation) ?? conversation))),
-  );
-  return h("details.card.conversation", { open: unfolded.get(conversation), ontoggle }, summary, body);
+  ];
+  return foldingCard(conversation, unfolded, summary, (signal) => occasions(entries, signal));
 }
 
 async function occasions(entries, signal) {

@@ -166,7 +166,7 @@ PLAIN = """
     首都, 阿里, 后台, 前台"""
 
 # Verbs that say what is wanted, where the others of their role say what is.
-WISHES = "want, need, require, 希望, 需要, 要求"
+WISHES = "want, prefer, need, require, 希望, 偏好, 需要, 要求"
 # To deny these is not to deny the verb after them: "you don't have to use Docker".
 WEAK_MODALS = "always, usually, all, have to, has to, need to, 总是, 一定, 所有, 全部"
 # Before a word of change, these make it a plan: "we should switch to pnpm".

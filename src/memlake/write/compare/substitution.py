@@ -32,6 +32,7 @@ _NAMINGS = (
     re.compile(r"^(?:The|Our|My) [a-z ]+ is (?:now )?\S*\w[./:@]\w\S*$"),
     re.compile(r"是[王李张刘陈杨赵吴徐孙朱郭郑梁宋韩冯邓曹彭][一-鿿]{1,2}(?<![人的])。?$"),
 )
+_REGULAR = re.compile(r" is |\bmeets?\b|days\b|every|[每是]|[周例]会")  # but not "meeting with Sam on Monday"
 _INDEFINITE = re.compile(r"\b(?:an?|some|several|two|three|\d+) ")  # two people can each own a dog
 _NATIONALITY = re.compile(r" is (?:now )?[A-Z][a-z]+(?:an|ese|ish|ch)\b")  # written like a name
 
@@ -125,7 +126,9 @@ def _share_only_a_setting(one: list[Word], other: list[Word]) -> bool:
 def _is_single(old: Statement, value: Word) -> bool:
     """Whether the subject can have only one such value at a time."""
     if value.family in _TIMES:  # "the stand-up is on Monday", but not "I have a meeting on Monday"
-        is_one_of_many = old.forms & {"has", "there"} or ("meet" in old.forms and Role.BE not in old.roles)
+        is_one_of_many = old.forms & {"has", "there"} or (
+            "meet" in old.forms and not _REGULAR.search(old.text)
+        )
         return has(old.words, Trait.SCHEDULE, Trait.SETTING) and not is_one_of_many
     if value.family == quantities.NUMBER and value.slot in (Slot.PLACE, Slot.PURPOSE):
         return has(old.words, Trait.SETTING) and "retri" not in old.forms  # "retry on 502" names a case

@@ -22,7 +22,8 @@ def labelled(path: Path) -> dict[str, list[str]]:
     for entry in content["planted"]:
         groups[f"planted: {entry['type']}"].append(entry["text"])
     planted = [entry["text"] for entry in content["planted"]]
-    return {**groups, "planted, all": planted, "ordinary rules": content["ordinary"]}
+    ordinary = {"ordinary rules": content["ordinary"]} if "ordinary" in content else {}
+    return {**groups, "planted, all": planted, **ordinary}
 
 
 def public(arguments: argparse.Namespace) -> Iterator[tuple[str, list[str]]]:

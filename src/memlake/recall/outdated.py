@@ -50,7 +50,7 @@ def without_outdated(
     retired: Sequence[Record],
     where: Filter = _CURRENT,
 ) -> list[Record]:
-    """The records less such turns. An event loses only the lines at fault, so it still tells of the rest.
+    """The records less the turns that stand for a fact left out. An event loses only the lines at fault.
 
     A fact's links name its own turn. Others that say the same are found by comparing with `retired`.
     """
@@ -62,15 +62,16 @@ def without_outdated(
     sources = tx.records.get_many(actor, quoted)
     turns = [*(echo for echo in echoes if echo.kind is Kind.TURN), *sources.values()]
     derived = tx.records.linking_to(actor, [turn.id for turn in turns], [LinkType.DERIVED_FROM])
-    stale = {
-        id for fact in derived if _is_left_out(fact, where) for id in fact.targets(LinkType.DERIVED_FROM)
-    }
+    left_out = [fact for fact in derived if _is_left_out(fact, where)]
+    stale = {id for fact in left_out for id in fact.targets(LinkType.DERIVED_FROM)}
     stale |= {turn.id for turn in _restating(turns, facts)}
     stale |= {id for id, turn in sources.items() if not may_show(turn) and turn.status not in where.statuses}
 
     def current(record: Record) -> Record | None:
-        if record.kind is Kind.TURN or not is_echo(record):
-            return None if record.id in stale and record.kind is Kind.TURN else record
+        if record.kind is Kind.TURN:
+            return None if record.id in stale else record
+        if not is_echo(record):
+            return record
         unsaid = [sources[id] for id in record.targets(LinkType.DERIVED_FROM) if id in stale & sources.keys()]
         return _trimmed(record, unsaid, facts)
 

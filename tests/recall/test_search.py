@@ -211,3 +211,16 @@ def test_search_answers_while_another_process_holds_the_write_lock(open_with, da
 def test_bad_options_are_named(bare_memory, options):
     with pytest.raises(InputError, match=next(iter(options))):
         bare_memory.search("anything", **options)
+
+
+def test_age_and_use_break_near_ties(bare_memory):
+    def texts():
+        return [hit.record.text for hit in bare_memory.search("backups", threshold=0)]
+
+    bare_memory.add("Backups cover invoices", at="2025-06-01")
+    bare_memory.add("Backups cover photos", at="2025-01-01", importance=0.6)
+    assert texts()[0] == "Backups cover invoices"
+    bare_memory.add("Backups cover recipes", at="2025-05-31")
+    for _ in range(10):
+        bare_memory.search("recipes")
+    assert texts()[0] == "Backups cover recipes"

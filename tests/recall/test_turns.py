@@ -136,3 +136,14 @@ def test_a_turn_is_not_injected_once_a_newer_fact_answers_the_prompt(memory):
     memory.add("Billing is deployed on Render")
     assert "Render" in (block := injected("third"))
     assert "Fly.io" not in block
+
+
+def test_closer_talk_and_events_leave_a_matching_fact_its_place(memory):
+    fact = memory.add("Logs are written as JSON to standard output")
+    memory.add_many([f"Closed ticket {n}: the log format" for n in range(40)], kind="event")
+    for n in range(30):
+        talk(memory, f"day {n}", f"user: What is the log format in ticket {n}? It looks wrong.")
+    hits = memory.search("What is the log format?")
+    assert fact.id in ids(hits)[:3]
+    assert len(hits) == 10
+    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)

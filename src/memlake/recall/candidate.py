@@ -15,6 +15,7 @@ _EVEN_BESIDE_MODEL, _EVEN_ALONE = 0.85, 0.3  # the share that makes a score of 0
 _NO_WORDS = -3.0  # log-odds
 _ORDER_KEPT = 0.1  # among passages with all the words, meaning still decides
 _HALF_REPEATED = 3  # confirmations that earn half of the most that repeating can add
+_HALF_USED = 10
 
 
 class Candidate:
@@ -37,7 +38,8 @@ class Candidate:
             if meaning:
                 self._lift_if_literal(keywords.coverage(self.held))
         repeated = sketch.confirmations / (sketch.confirmations + _HALF_REPEATED)
-        self.add("importance", weights.importance * (sketch.importance - 0.5 + repeated / 2))
+        used = 0 if self.is_turn else sketch.uses / (sketch.uses + _HALF_USED)
+        self.add("importance", weights.importance * (sketch.importance - 0.5 + repeated / 2 + used / 4))
 
     @property
     def is_talk(self) -> bool:

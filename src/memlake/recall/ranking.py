@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from heapq import nlargest
 
-from memlake.recall import conversation, names, timing
+from memlake.recall import conversation, names, standing, timing
 from memlake.recall.candidate import Candidate, best_first
 from memlake.recall.pool import Pool
 from memlake.recall.query import is_chinese
+from memlake.records import Kind
 
 _LEAST_DEPTH = 25  # candidates from each index; each costs time, and twice as many find hardly more
 _SHORTLIST = 40  # turns, at least, that are worth reading closely
@@ -22,12 +23,14 @@ _SAME_WORDS = 0.8  # the share of their terms that near-copies have in common
 def rank(pool: Pool, limit: int) -> list[Candidate]:
     depth = max(_LEAST_DEPTH, 2 * limit)
     pool.gather(pool.where, depth)
+    standing.admit_facts(pool)
     timing.admit_periods(pool, depth)
     leads = names.admit_leads(pool)
     conversation.admit_neighbours(pool)
 
     _even_out_languages(pool)
     conversation.weigh_luck(pool)
+    standing.weigh_age(pool)
     _weigh_rivals(pool)
     timing.weigh_notes(pool)
     if turns := pool.turns():
@@ -36,6 +39,7 @@ def rank(pool: Pool, limit: int) -> list[Candidate]:
     timing.lift_latest(pool)
     names.weigh_leads(pool, leads)
     _lower_copies(pool, limit)
+    standing.keep_places(pool)
     return best_first(pool.candidates.values())
 
 
@@ -64,11 +68,16 @@ def _level(pool: Pool, turns: list[Candidate], alone: list[float]) -> None:
 
 
 def _weigh_rivals(pool: Pool) -> None:
-    """Beside a far better match, a note that is only near in meaning is less likely to be wanted."""
+    """Beside a far better match, a note that is only near in meaning is less likely to be wanted.
+
+    That something happened is no rival to what holds.
+    """
     notes = [each for each in pool.candidates.values() if not each.is_turn and "meaning" in each.signals]
     best = max((note.odds for note in notes), default=0.0)
+    best_lasting = max((note.odds for note in notes if note.sketch.kind != Kind.EVENT), default=0.0)
     for note in notes:
-        behind = min(max(best - note.odds - _CLOSE, 0), _FAR)
+        rival = best if note.sketch.kind == Kind.EVENT else best_lasting
+        behind = min(max(rival - note.odds - _CLOSE, 0), _FAR)
         note.add("rivals", -pool.weights.rivals * behind * (1 - pool.keywords.coverage(note.held)))
 
 

@@ -14,7 +14,7 @@ from memlake.store.tables.records import SELECTED, to_record
 
 _SKETCH = (
     "p.id, r.id, p.start, p.stop, ' ' || p.terms || ' ', r.kind, r.at, r.importance, r.confirmations,"
-    " r.conversation, r.position, r.speaker,"
+    " r.use_count, r.conversation, r.position, r.speaker,"
     " CASE WHEN r.kind = 'file' THEN '' ELSE substr(r.text, p.start + 1, p.stop - p.start) END"
 )
 _PLACE = "r.project = ? AND r.owner = ?"
@@ -34,6 +34,7 @@ class Sketch(NamedTuple):
     at: int  # in microseconds
     importance: float
     confirmations: int
+    uses: int
     conversation: str | None
     position: int | None
     speaker: str | None

@@ -16,6 +16,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import recall_data
@@ -23,7 +24,10 @@ from speed_bench import HERE, PACKAGES, Bench
 
 SMALL, LARGE, HUGE = 1_000, 100_000, 1_000_000
 WARM_UP, SEARCHES = 10, 300
-STARTS, HOOK_CALLS = 7, 15
+STARTS, HOOK_CALLS = 3, 15
+ROUNDS = (
+    3  # The systems take turns, since a shared machine's speed drifts. Each figure is the rounds' median.
+)
 IMPORT_SIZES = (500, 5_000)
 GROWTH_SIZES, GROWTH_ADDS = (10_000, LARGE), 200
 IDLE_SECONDS = 5
@@ -32,8 +36,13 @@ IDLE_SECONDS = 5
 class Figures(dict):
     """Measured values by subject and name, reported as they come."""
 
+    def __init__(self):
+        self._rounds = defaultdict(list)
+
     def note(self, subject, **values):
-        self.setdefault(subject, {}).update(values)
+        for name, value in values.items():
+            self._rounds[subject, name].append(value)
+            self.setdefault(subject, {})[name] = statistics.median(self._rounds[subject, name])
         print(subject, {name: round(value, 3) for name, value in values.items()}, file=sys.stderr)
 
 
@@ -61,9 +70,8 @@ def searches(bench, system, store, queries):
     }
 
 
-def side_by_side(bench, system, texts, queries):
+def side_by_side(bench, system, store, texts, queries):
     """The same 1,000 texts, added one at a time. The first add loads the model, and is not counted."""
-    store = bench.scratch / f"{system}.db"
     seconds = bench.work(system, "add", store, texts[:SMALL])[1][1:]
     return {
         "adds/s": len(seconds) / sum(seconds),
@@ -154,15 +162,22 @@ def median_ms(runs):
 
 def measure(bench, systems, sizes, texts, queries):
     figures = Figures()
-    for system in systems:
-        figures.note(system, **side_by_side(bench, system, texts, queries))
-    figures.note("memlake", **{"command ms": command_line(bench, bench.scratch / "memlake.db", queries)})
+    for number in range(ROUNDS):
+        small = {system: bench.scratch / f"{system}-{number}.db" for system in systems}
+        for system, store in small.items():
+            figures.note(system, **side_by_side(bench, system, store, texts, queries))
+        figures.note("memlake", **{"command ms": command_line(bench, small["memlake"], queries)})
+    rival = min(systems[1:], key=lambda system: figures[system]["warm p50 ms"], default=None)
     for size in IMPORT_SIZES:
         figures.note("memlake", **{f"import {size}/s": import_rate(bench, size, texts)})
     for size in sizes:
         store = bench.filled(size, texts)
-        overlap = bench.overlap(store, queries[:SEARCHES])
-        figures.note(size, **searches(bench, "memlake", store, queries), overlap=overlap)
+        figures.note(size, overlap=bench.overlap(store, queries[:SEARCHES]))
+        for _ in range(ROUNDS):
+            figures.note(size, **searches(bench, "memlake", store, queries))
+            if rival and size >= LARGE:
+                seconds = bench.work(rival, "search", small[rival], queries[: WARM_UP + SEARCHES])[1]
+                figures.note(size, **{"peer p50 ms": statistics.median(seconds[WARM_UP:]) * 1000})
         if size in GROWTH_SIZES:
             figures.note(size, **growth(bench, store, texts))
         if size == LARGE:
@@ -176,6 +191,7 @@ def targets(figures):
     peers = [figures[name] for name in PACKAGES if name != "memlake" and name in figures]
     best = {name: min(peer[name] for peer in peers) for name in peers[0]} if peers else {}
     warm, cold = best.get("warm p50 ms"), best.get("cold ms")
+    large_peer, huge_peer = large.get("peer p50 ms"), huge.get("peer p50 ms")
     adds = max((peer["adds/s"] for peer in peers), default=None)
     tenth = figures.get(GROWTH_SIZES[0], {})
     few, many = (ours[f"import {size}/s"] for size in IMPORT_SIZES)
@@ -186,9 +202,9 @@ def targets(figures):
         ("New process, one search, MB", ours["cold MB"], "≤", 0.7, best.get("cold MB")),
         ("SessionStart, 100,000 records, ms", large.get("SessionStart ms"), "≤", 5, large.get("python ms")),
         ("Stop, 100,000 records, ms", large.get("Stop ms"), "≤", 5, large.get("python ms")),
-        ("Warm search, 100,000 records, p95, ms", large.get("warm p95 ms"), "≤", 2, warm),
+        ("Warm search, 100,000 records, p95, ms", large.get("warm p95 ms"), "≤", 2, large_peer),
         ("New process, one search, 100,000 records, ms", large.get("cold ms"), "≤", 0.7, cold),
-        ("Warm search, 1,000,000 records, p95, ms", huge.get("warm p95 ms"), "≤", 8, warm),
+        ("Warm search, 1,000,000 records, p95, ms", huge.get("warm p95 ms"), "≤", 8, huge_peer),
         ("Warm search, 1,000,000 records, MB", huge.get("warm MB"), "≤", 1, 1000),
         ("Share of the exact top 10, 100,000 records", large.get("overlap"), "≥", 0.98, 1),
         ("Share of the exact top 10, 1,000,000 records", huge.get("overlap"), "≥", 0.98, 1),
@@ -241,7 +257,7 @@ def main():
         help="makes the environments; mcp-memory-service needs one that can load SQLite extensions",
     )
     parser.add_argument("--cache", type=Path, default=HERE.parent / ".cache" / "speed")
-    parser.add_argument("--sizes", type=int, nargs="*", default=[SMALL, *GROWTH_SIZES, HUGE])
+    parser.add_argument("--sizes", type=int, nargs="*", default=[*GROWTH_SIZES, HUGE])
     parser.add_argument("--no-peers", action="store_true")
     options = parser.parse_args()
     texts, queries = load_texts(options.locomo)

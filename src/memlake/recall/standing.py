@@ -12,7 +12,8 @@ from memlake.store.tables.codec import to_micros
 
 _PLACES = 3  # facts whose place is kept
 _AHEAD = 2  # turns and events that may rank above them
-_DEPTH = 6  # facts to fetch from each index when talk has filled the pool
+_ENOUGH = 6  # facts in the pool; with fewer, talk may have crowded the best ones out
+_DEPTH = 4  # facts to fetch from each index then
 _STEP = 0.001  # keeps the order of what is held back
 _DAY = 86_400_000_000  # microseconds
 _HALF_AGED = 14  # days behind the newest that cost half of the most that age can
@@ -21,7 +22,7 @@ _HALF_AGED = 14  # days behind the newest that cost half of the most that age ca
 def admit_facts(pool: Pool) -> None:
     kinds = tuple(kind for kind in STANDING if kind in (pool.where.kinds or Kind))
     found = sum(each.sketch.kind in kinds for each in pool.candidates.values())
-    if kinds and found < _DEPTH < len(pool.candidates):
+    if kinds and found < _ENOUGH < len(pool.candidates):
         where = replace(pool.where, kinds=kinds)
         if pool.tx.recall.has_any(pool.actor, where):
             pool.admit_passages(match.passage for match in pool.matching(where, _DEPTH))

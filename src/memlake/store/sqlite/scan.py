@@ -38,7 +38,7 @@ class Scan:
         self._cosines = np.concatenate([*_cosines(blocks, query), exact])
 
     def nearest(self, db: SQLiteConnection, actor: Actor, where: Filter, limit: int) -> list[Match]:
-        rows = best_qualifying(db, _VECTORS, self._ranking, actor, where, limit + self._spare)
+        rows = best_qualifying(db, _VECTORS, self._ranking, actor, where, limit + min(self._spare, limit))
         cosines = np.vecdot(from_blobs([row[3] for row in rows], len(self._query)), self._query).tolist()
         matches = [Match(row[1], row[2], cosine) for row, cosine in zip(rows, cosines, strict=True)]
         return sorted(matches, key=lambda match: -match.score)[:limit]

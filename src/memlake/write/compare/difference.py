@@ -86,7 +86,8 @@ def families_of(words: Iterable[Word]) -> set[str]:
 
 
 def meanings(words: Iterable[Word]) -> set[str]:
-    return {senses().get(word.form, word.form) for word in words if word.trait is not Trait.SORT}
+    sense, sort = senses().get, Trait.SORT
+    return {sense(word.form, word.form) for word in words if word.trait is not sort}
 
 
 def has(words: Iterable[Word], *traits: Trait) -> bool:
@@ -99,6 +100,7 @@ def size(forms: Iterable[str]) -> float:
 
 
 def overlap(one: Sequence[Word], other: Sequence[Word]) -> bool:
-    smaller, larger = sorted((size(meanings(one)), size(meanings(other))))
-    shared = size(meanings(one) & meanings(other))
+    ones, others = meanings(one), meanings(other)
+    smaller, larger = sorted((size(ones), size(others)))
+    shared = size(ones & others)
     return shared >= max(1, _SHARE_OF_SMALLER * smaller, _SHARE_OF_LARGER * larger)

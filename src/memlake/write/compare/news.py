@@ -39,7 +39,7 @@ _MOST_UNSHARED = 3  # words that the news may add, other than values, and still 
 
 def is_news_of(old: Statement, new: Statement) -> bool:
     """Whether `new` tells of a change to what `old` says."""
-    ended, changed = (_tells(pattern, new) and not _tells(pattern, old) for pattern in (_ENDED, _CHANGED))
+    ended, changed = (_tells(cues, new.text) and not _tells(cues, old.text) for cues in (_ENDED, _CHANGED))
     ended = ended or (not old.negated and (Role.STOP in new.roles or (new.negated and new.announces_change)))
     if not (ended or changed or new.announces_change) or old.past or new.is_question:
         return False
@@ -76,10 +76,12 @@ def implied(text: str) -> tuple[str, ...]:
     return tuple(word.form for each in meant for word in parse(each).words)
 
 
-def _tells(pattern: str, statement: Statement) -> bool:
-    return bool(re.search(pattern, statement.text.lower(), re.ASCII))
+@lru_cache(maxsize=256)  # A new statement is held against a dozen old ones.
+def _tells(pattern: str, text: str) -> bool:
+    return bool(re.search(pattern, text.lower(), re.ASCII))
 
 
+@lru_cache(maxsize=16)
 def _without_cues(text: str) -> Statement:
     return parse(re.sub(f"{_ENDED}|{_CHANGED}", _blank, text, flags=re.ASCII | re.IGNORECASE))
 

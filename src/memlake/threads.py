@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextvars import copy_context
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -20,13 +19,7 @@ def cores() -> int:
 
 
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    return list(ahead(work, items, threads=cores()))
-
-
-def ahead(work: Callable[[Item], Result], items: Iterable[Item], *, threads: int = 1) -> Iterator[Result]:
-    """Like `map`, but later results are worked out while the caller is busy with earlier ones."""
     from concurrent.futures import ThreadPoolExecutor
 
-    context = copy_context()  # which says where a server's warnings go
-    with ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(lambda item: context.copy().run(work, item), items)
+    with ThreadPoolExecutor(cores()) as pool:
+        return list(pool.map(work, items))

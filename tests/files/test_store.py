@@ -118,6 +118,17 @@ def test_one_undo_reverses_a_change_to_many_files(backend, bare_memory, change):
     assert backend.list_memories() == before
 
 
+@pytest.mark.parametrize("pair", list(itertools.permutations(["/memories/a", "/memories/a/b.md"])))
+def test_undo_never_makes_one_path_both_a_file_and_a_directory(backend, bare_memory, pair):
+    earlier, later = pair
+    backend.create(earlier, "earlier")
+    backend.delete("/memories/a")
+    [deletion] = bare_memory.service.records.operations(bare_memory.caller, limit=1)
+    backend.create(later, "later")
+    assert len(bare_memory.undo(deletion).skipped) == 1
+    assert [file.path for file in bare_memory.list(kind="file")] == [later]
+
+
 def test_files_belong_to_one_user_in_one_project(backend, bare_memory):
     fact = bare_memory.add("We use uv")
     backend.create(NOTE, "mine")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memlake.errors import NotFoundError
 from memlake.records import Change, LinkType, Operation, Record, Status, Undone
+from memlake.store.tables.files import FileTable
 from memlake.write.effects import effects_of
 from memlake.write.operation import OpenOperation, differences, released
 from memlake.write.topics import COMPARED_KINDS
@@ -57,6 +58,8 @@ def _has_room(op: OpenOperation, state: Record) -> bool:
     if state.source_key:
         holders.append(records.from_source(op.actor, state.scope, state.source_key))
     if state.path and state.status == Status.ACTIVE:
+        if FileTable(op.tx.db, op.actor).is_obstructed(state.path):
+            return False
         holders.append(records.at_path(op.actor, state.scope, state.path))
     return all(holder is None or holder.id == state.id for holder in holders)
 

@@ -186,6 +186,15 @@ class Turn:
     key: str | None = field(default=None, kw_only=True)  # the message's id at its source, if it has one
 
 
+def is_assistant(speaker: str | None) -> bool:
+    return (speaker or "").lower() in ("assistant", "claude")
+
+
+def is_person(speaker: str | None) -> bool:
+    """A machine's turn may quote anything, such as a web page, so it makes no fact and is never injected."""
+    return not is_assistant(speaker) and (speaker or "").lower() not in ("system", "tool")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Filter:
     """Which of the caller's records qualify. An empty tuple allows every value."""

@@ -33,6 +33,17 @@ def test_a_later_statement_replaces_an_earlier_one(memory, converse):
     assert facts(memory) == {"we use port 4000 for the dev server."}
 
 
+@pytest.mark.parametrize("speaker", ["assistant", "Assistant", "Claude"])
+def test_claudes_words_make_no_fact_under_any_of_its_names(bare_memory, speaker):
+    capture = bare_memory.service.capture
+    capture.submit(bare_memory.caller, "monday", [Turn("ana", "Fix the build."), Turn(speaker, STATED)])
+    assert capture.work(bare_memory.caller) == 2
+    assert not facts(bare_memory)
+    assert [event.text for event in bare_memory.list(kind="event")] == [
+        f"Asked: Fix the build.\nEnded: {STATED}"
+    ]
+
+
 def test_nothing_is_extracted_before_the_worker_runs(bare_memory, converse):
     converse(bare_memory, STATED, work=False)
     assert not facts(bare_memory)

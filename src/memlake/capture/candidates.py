@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from memlake.records import Kind, Scope
+from memlake.records import Kind, Record, Scope, is_person
 
 if TYPE_CHECKING:
     from memlake.config import Config
@@ -21,6 +21,16 @@ class Message:
     key: str  # the same whenever this message is seen again, also in a forked conversation
     at: datetime
     conversation: str | None = None
+
+    @classmethod
+    def of(cls, turn: Record) -> Message:
+        return cls(
+            text=turn.text,
+            from_person=is_person(turn.speaker),
+            key=turn.source_key or turn.id,
+            at=turn.at,
+            conversation=turn.conversation,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

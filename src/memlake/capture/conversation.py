@@ -7,14 +7,11 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
-from memlake.capture.prose import HEADING, is_pleasantry, prose_lines, sentences
 from memlake.capture.summary import gist
-from memlake.records import Draft, Kind, Link, LinkType, Record, Scope, Status
+from memlake.records import Draft, Kind, Link, LinkType, Record, Scope, Status, is_assistant, is_person
+from memlake.text.prose import HEADING, is_pleasantry, prose_lines, sentences
 from memlake.write.operation import OpenOperation
 from memlake.write.writer import new_record
-
-ASSISTANT = "assistant"
-_MACHINES = frozenset({ASSISTANT, "tool", "system"})
 
 # Characters, so that the event fits in one line of a briefing (`recall.render.EVENT_WIDTH`).
 _ASKED = 120
@@ -50,10 +47,6 @@ _UNFINISHED = re.compile(
 )
 
 
-def is_from_person(turn: Record) -> bool:
-    return turn.speaker not in _MACHINES
-
-
 def update_event(op: OpenOperation, conversation: str) -> None:
     """Write the event, or bring it up to date. One that the user deleted or purged stays gone."""
     records, key = op.tx.records, f"conversation:{conversation}"
@@ -79,7 +72,7 @@ def _both_ends(op: OpenOperation, conversation: str) -> list[Record]:
 
 def _account(turns: list[Record], event: Record | None) -> dict[str, Any] | None:
     """The event's fields. None while nothing but pleasantries were exchanged."""
-    typed = [turn for turn in turns if is_from_person(turn) and _sets_work(turn.text)]
+    typed = [turn for turn in turns if is_person(turn.speaker) and _sets_work(turn.text)]
     first, asked = _first_gist(typed, _ASKED, lead=_WISH)
     files = _changed_files([*reversed(turns), *filter(None, [event])])
     if not (turns and (first or files)):
@@ -110,9 +103,9 @@ def _answers(turns: list[Record], request: Record | None) -> list[Record]:
     """Claude's turns in answer to a request, latest first. "You're welcome" answers a later turn."""
     answers: list[Record] = []
     for turn in turns[turns.index(request) + 1 if request else 0 :]:
-        if is_from_person(turn) and answers and _FAREWELL.search(turn.text):
+        if is_person(turn.speaker) and answers and _FAREWELL.search(turn.text):
             break
-        if turn.speaker == ASSISTANT:
+        if is_assistant(turn.speaker):
             answers.append(turn)
     return answers[::-1]
 
@@ -127,7 +120,7 @@ def _left_open(turns: list[Record]) -> tuple[Record | None, list[str]]:
     closing = [  # what Claude says between tool calls is overtaken by its answer
         turn
         for turn, following in pairwise([*turns[edited:], None])
-        if turn and turn.speaker == ASSISTANT and (following is None or is_from_person(following))
+        if turn and is_assistant(turn.speaker) and (following is None or is_person(following.speaker))
     ]
     for turn in reversed(closing if edited else closing[-_OPEN_ANSWERS:]):
         if unfinished := _unfinished(turn.text):

@@ -7,10 +7,10 @@ from datetime import datetime
 from typing import Any
 
 from memlake.capture.candidates import Gates, Message
-from memlake.capture.conversation import ASSISTANT, is_from_person, update_event
+from memlake.capture.conversation import update_event
 from memlake.capture.requests import REQUEST, MemoryRequest, labels, queueable
 from memlake.capture.summary import summarise_exchange
-from memlake.records import Actor, Draft, Kind, Outcome, Record, Status, Turn, now
+from memlake.records import Actor, Draft, Kind, Outcome, Record, Status, Turn, is_assistant, is_person, now
 from memlake.store import Transaction
 from memlake.store.tables.jobs import Job
 from memlake.text.fence import unfenced
@@ -79,15 +79,9 @@ def _without_recalled(turn: Turn) -> Turn:
 def _messages(turns: list[Record]) -> list[Message]:
     """Deleted and quarantined turns, and those of tools, say nothing."""
     return [
-        Message(
-            text=turn.text,
-            from_person=is_from_person(turn),
-            key=turn.source_key or turn.id,
-            at=turn.at,
-            conversation=turn.conversation,
-        )
+        Message.of(turn)
         for turn in turns
-        if turn.status is Status.ACTIVE and (is_from_person(turn) or turn.speaker == ASSISTANT)
+        if turn.status is Status.ACTIVE and (is_person(turn.speaker) or is_assistant(turn.speaker))
     ]
 
 

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from memlake.capture.candidates import Candidate, Message
-from memlake.capture.prose import prose_lines
 from memlake.errors import LLMError
 from memlake.records import Kind, Record, Scope
+from memlake.text.prose import prose_lines
 
 # With `pipeline.BATCH` messages, these keep a request under about 20,000 tokens. Most are far smaller.
 _MESSAGE_CHARACTERS = 1500

@@ -10,7 +10,6 @@ from memlake.capture import facts, rules
 from memlake.capture.candidates import Candidate, Gates, Message
 from memlake.capture.facts import Finding
 from memlake.capture.intake import TURN, Work, earlier_messages, read_job
-from memlake.capture.prose import is_pleasantry, prose_lines
 from memlake.capture.queue import Handler, Queue
 from memlake.capture.requests import REQUEST
 from memlake.capture.usage import Meter
@@ -21,6 +20,7 @@ from memlake.llm import open_llm
 from memlake.records import Actor, Record, Status
 from memlake.store import Store
 from memlake.store.tables.jobs import Job
+from memlake.text.prose import is_pleasantry, prose_lines
 from memlake.write.operation import OpenOperation
 from memlake.write.writer import Writer
 

@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Container
 
-from memlake.capture.prose import HEADING, is_pleasantry, prose_lines, sentences
 from memlake.text.passages import clip
+from memlake.text.prose import HEADING, is_pleasantry, prose_lines, sentences
 from memlake.text.terms import query_terms
 
 # UTF-8 bytes in a token, for English and Chinese alike; see `text.passages`.

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from memlake.capture import facts, rules
 from memlake.capture.candidates import Gates, Message
-from memlake.capture.conversation import is_from_person, update_event
+from memlake.capture.conversation import update_event
 from memlake.records import Actor, Kind, Record, Status
 from memlake.write.operation import OpenOperation
 from memlake.write.writer import Writer
@@ -26,14 +26,7 @@ def find_facts(writer: Writer, actor: Actor, turn: Record, gates: Gates) -> list
     """The slow part, which needs no lock. The facts get the keys that capture would have given them."""
     if not is_captured(turn) or turn.status != Status.ACTIVE:
         return []
-    message = Message(
-        text=turn.text,
-        from_person=is_from_person(turn),
-        key=turn.source_key or turn.id,
-        at=turn.at,
-        conversation=turn.conversation,
-    )
-    findings = facts.keyed(rules.extract(message), "rules")
+    findings = facts.keyed(rules.extract(Message.of(turn)), "rules")
     actor = replace(actor, door=turn.source)  # a fact's source is its door, and nobody typed this one
     return [facts.prepare(writer, actor, finding) for finding in findings if gates.admit(finding.candidate)]
 

@@ -13,6 +13,7 @@ from memlake.records import Actor, Draft, Filter, Kind, Link, LinkType, Scope, S
 from memlake.store import Transaction
 from memlake.store.tables.fading import Utterance
 from memlake.store.tables.records import wording
+from memlake.text.prose import prose_lines, sentences
 from memlake.upkeep.digests import SOURCE
 from memlake.upkeep.forgetting import is_digest
 from memlake.write.compare import parse
@@ -29,7 +30,6 @@ _LENGTHS = range(6, 300)  # characters
 _MOST_SOURCES = 10
 _CONFIDENCE = 0.7  # nobody said "remember"
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 # An order or a practice, and not a complaint or small talk: "it always fails", "I never said that".
 _RULE = re.compile(
     r"^(?:please |we |you (?=should|must))?(?:should |must )?(?:always|never) "
@@ -82,9 +82,11 @@ def _events(tx: Transaction, actor: Actor, where: Filter) -> Iterator[Utterance]
 
 
 def _sentences(tx: Transaction, actor: Actor, where: Filter) -> Iterator[Utterance]:
+    """What the person wrote, and not what they pasted."""
     turns = tx.fading.said_by(actor, replace(where, kinds=(Kind.TURN,)), ("user", actor.user))
     for id, at, conversation, text in turns:
-        yield from (Utterance(id, at, conversation, sentence) for sentence in _SENTENCE_END.split(text))
+        for line in prose_lines(text):
+            yield from (Utterance(id, at, conversation, sentence) for sentence in sentences(line))
 
 
 def _is_standing(sentence: str) -> bool:

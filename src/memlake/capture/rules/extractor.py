@@ -9,9 +9,9 @@ from itertools import groupby
 from operator import attrgetter
 
 from memlake.capture.candidates import Candidate, Message
-from memlake.capture.prose import is_pleasantry, masked, paragraphs, sentences
 from memlake.capture.rules.language import CONFIDENCES, MOST_SUPPORT, WEIGHTS, Language, Pattern, Sort, load
 from memlake.records import Scope
+from memlake.text.prose import is_pleasantry, masked, paragraphs, sentences
 
 # Beyond these, a sentence is pasted data and a message a pasted document, not something said in passing.
 _LONGEST_SENTENCE = 400

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 from memlake.errors import InputError, NotFoundError
 from memlake.guard.secrets import redact_value
+from memlake.records import local
 from memlake.service.routes import BODY_LIMIT, Route
 
 # Members that name something. Redacting one would make it name something else.
@@ -101,7 +102,7 @@ def _moment(value: object) -> str:
     """A naive time is local, and the server may be elsewhere."""
     if not isinstance(value, datetime):
         raise TypeError(f"{type(value).__name__} is not JSON.")
-    return (value if value.tzinfo else value.astimezone()).isoformat()
+    return (value if value.tzinfo else local(value)).isoformat()
 
 
 def _redacted(value: Any, found: list[str], name: str = "") -> Any:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import TypeVar
 
+from memlake.records import local
 from memlake.transfer.items import DateOrder
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
@@ -94,7 +95,7 @@ def moment(cell: str, order: DateOrder | None = None) -> datetime:
     if order is None and is_ambiguous(cell):
         raise ValueError(f"{cell[:40]!r} could have the day or the month first. Say which with --dates")
     try:
-        return _written_moment(_REDUNDANT.sub("", keyword(cell)), order).astimezone(UTC)
+        return local(_written_moment(_REDUNDANT.sub("", keyword(cell)), order)).astimezone(UTC)
     except (ValueError, OverflowError, OSError):
         raise ValueError(
             f"{cell[:40]!r} is not a date. Write it like 2025-03-12 or 2025-03-12 14:30"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
-from memlake.records import Kind, Link, LinkType, Scope, Status
+from memlake.records import Kind, Link, LinkType, Scope, Status, local
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ _BATCH = 900  # parameters in one statement, below every backend's limit
 
 def to_micros(moment: datetime) -> int:
     """A naive time is taken as local."""
-    return ((moment if moment.tzinfo else moment.astimezone()) - _EPOCH) // _MICROSECOND
+    return ((moment if moment.tzinfo else local(moment)) - _EPOCH) // _MICROSECOND
 
 
 def from_micros(micros: int) -> datetime:

@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from memlake.errors import InputError
+from memlake.records import local
 from memlake.text.dates import chinese, english
 from memlake.text.dates.periods import Period, Rule, Unit, shifted, whole
 
@@ -84,4 +85,4 @@ def _rules_for(text: str) -> list[Rule]:
 
 
 def _in(zone: tzinfo | None, clock: datetime) -> datetime:
-    return clock.replace(tzinfo=zone) if zone else clock.astimezone()
+    return clock.replace(tzinfo=zone) if zone else local(clock)

@@ -1,4 +1,4 @@
-"""Locks and atomic writes that hold across processes, using only the standard library."""
+"""Locks, atomic writes and other dealings with the file system, using only the standard library."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedWriter
 from pathlib import Path
 
 _POLL_SECONDS = 0.01
@@ -58,22 +59,33 @@ def make_private_folder(path: Path) -> None:
 
 
 def write_atomically(path: Path, data: bytes, *, mode: int = 0o600) -> None:
-    """Replace a file so that a reader, or a crash, finds either all of the old or all of the new."""
     make_private_folder(path.parent)
-    scratch = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    with replacing(path, mode=mode) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path, *, mode: int = 0o600) -> Iterator[BufferedWriter]:
+    """Write a file so that a reader, or a crash, finds either all of the old or all of the new."""
+    scratch = scratch_beside(path)
     try:
         with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
-        _replace(scratch, path)
+        replace(scratch, path)
     except BaseException:
         with suppress(OSError):
             scratch.unlink()
         raise
 
 
-def _replace(source: Path, target: Path) -> None:
+def scratch_beside(path: Path) -> Path:
+    """A free name on the same disk, so that a file of that name can be moved to `path` in one step."""
+    return path.with_name(f".{os.urandom(6).hex()}.tmp")
+
+
+def replace(source: Path, target: Path) -> None:
     """Windows refuses while a reader has the target open, which is rarely for long."""
     for _ in range(_REPLACE_TRIES if sys.platform == "win32" else 0):
         with suppress(PermissionError):
@@ -81,6 +93,16 @@ def _replace(source: Path, target: Path) -> None:
             return
         time.sleep(_POLL_SECONDS)
     source.replace(target)
+
+
+def legible(name: Path | str) -> str:
+    """A file's name need not be UTF-8, but what is stored must be."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def reason(error: OSError) -> str:
+    """The system's words, without the path that it adds to them."""
+    return error.strerror or str(error)
 
 
 def birth_time(path: Path) -> int | None:

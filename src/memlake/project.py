@@ -11,14 +11,13 @@ Git's files are read directly, because hooks have no time to start git.
 
 from __future__ import annotations
 
-import os
 import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memlake.disk import birth_time, write_atomically
+from memlake.disk import birth_time, legible, write_atomically
 from memlake.records import ProjectRef
 
 # Outside git, one of these marks the top of a project for its subfolders.
@@ -50,18 +49,13 @@ def find_project(folder: Path) -> Project:
         del lineage[lineage.index(home) :]
     for root in lineage:
         if git_dir := _git_dir(root):
-            aliases = (*_repository_aliases(git_dir, _CLONE_DEPTH), f"folder:{_legible(root)}")
+            aliases = (*_repository_aliases(git_dir, _CLONE_DEPTH), f"folder:{legible(root)}")
             name = git_dir.parent.name if git_dir.name == ".git" else git_dir.name.removesuffix(".git")
-            return Project(ProjectRef(name=_legible(name), aliases=aliases), root, git_dir)
+            return Project(ProjectRef(name=legible(name), aliases=aliases), root, git_dir)
     root = next((root for root in lineage if not home.is_relative_to(root) and _is_marked(root)), folder)
     return Project(
-        ProjectRef(name=_legible(root.name or root), aliases=(f"folder:{_legible(root)}",)), root, None
+        ProjectRef(name=legible(root.name or root), aliases=(f"folder:{legible(root)}",)), root, None
     )
-
-
-def _legible(name: Path | str) -> str:
-    """A file name need not be UTF-8, but what is stored must be."""
-    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def _is_marked(root: Path) -> bool:
@@ -99,12 +93,12 @@ def _repository_aliases(git_dir: Path, depth: int) -> list[str]:
 def _repository_id(git_dir: Path) -> str:
     """The id is kept with the path where it was last seen. If the original is still there, this is a copy."""
     stored, _, seen_at = _read(git_dir / _ID_FILE).partition("\n")
-    if stored and seen_at == _legible(git_dir):
+    if stored and seen_at == legible(git_dir):
         return stored
     if not (stored and seen_at) or _is_copy(git_dir, Path(seen_at), stored):
         stored = _new_id(git_dir)
     with suppress(OSError):
-        write_atomically(git_dir / _ID_FILE, f"{stored}\n{_legible(git_dir)}\n".encode(), mode=0o666)
+        write_atomically(git_dir / _ID_FILE, f"{stored}\n{legible(git_dir)}\n".encode(), mode=0o666)
     return stored
 
 

@@ -40,6 +40,10 @@ class Kind(StrEnum):
     FILE = "file"
 
 
+# These say what is true, and not what happened, so one can repeat, replace or contradict another.
+COMPARED_KINDS = (Kind.FACT, Kind.KNOWLEDGE)
+
+
 class Status(StrEnum):
     ACTIVE = "active"
     SUPERSEDED = "superseded"
@@ -283,3 +287,7 @@ class Actor:
     project: str
     door: str
     deliberate: bool = True
+
+    def owns(self, record: Record) -> bool:
+        """Of the records that an actor sees, only what another member shared is not their own."""
+        return record.scope != Scope.SHARED or record.author == self.user

@@ -8,7 +8,17 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from memlake.capture.candidates import Candidate, Gates
-from memlake.records import Actor, Draft, Filter, Kind, Link, LinkType, Outcome, Record, Status
+from memlake.records import (
+    COMPARED_KINDS,
+    Actor,
+    Draft,
+    Filter,
+    Link,
+    LinkType,
+    Outcome,
+    Record,
+    Status,
+)
 from memlake.store import Transaction
 from memlake.text.terms import query_terms, terms
 from memlake.write.operation import OpenOperation
@@ -82,14 +92,14 @@ def place_all(writer: Writer, op: OpenOperation, found: list[Ready], origin: Rec
                 importance = max(saved.importance, same[0].fact.admitted.record.importance)
                 op.update(op.link(saved, derived), "reinforced", importance=importance)
     for ready in news:
-        place(writer, op, ready, origin.id)
+        _place(writer, op, ready, origin.id)
 
 
 def _saved_by_claude(op: OpenOperation, turn: Record, gates: Gates) -> list[Record]:
     """What Claude has saved with its tool since a turn, if that can be injected in place of a finding."""
     if turn.conversation is None:
         return []
-    where = Filter(kinds=(Kind.FACT, Kind.KNOWLEDGE), statuses=(), conversation=turn.conversation)
+    where = Filter(kinds=COMPARED_KINDS, statuses=(), conversation=turn.conversation)
     return [
         record
         for record in op.tx.records.page(op.actor, where, limit=_MOST_SAVED)
@@ -106,7 +116,7 @@ def _share_reworded(found: Record, saved: Record) -> float:
     return 1 - len(missing) / len(stated)
 
 
-def place(writer: Writer, op: OpenOperation, ready: Ready, origin: str) -> None:
+def _place(writer: Writer, op: OpenOperation, ready: Ready, origin: str) -> None:
     """Store a fact and its reasons, each derived from the record `origin`."""
     derived = Link(LinkType.DERIVED_FROM, origin)
     admitted = ready.fact.admitted

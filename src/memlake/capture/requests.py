@@ -9,7 +9,7 @@ from memlake.errors import InputError
 from memlake.guard.secrets import redact, redact_value
 from memlake.text.fence import unfenced
 from memlake.text.passages import clip
-from memlake.write.validation import TEXT_BYTES, UNSTORABLE, check_label, checked_metadata
+from memlake.write.validation import TEXT_BYTES, check_label, checked_metadata, storable
 
 REQUEST = "request"  # the kind of its job in the queue
 _LONGEST_NAME = 200
@@ -38,8 +38,8 @@ def queueable(request: MemoryRequest) -> MemoryRequest:
     safe = replace(
         request,
         agent_type=agent_type,
-        user_input=_storable(request.user_input, "user_input"),
-        outcome=_storable(request.outcome, "outcome"),
+        user_input=_side(request.user_input, "user_input"),
+        outcome=_side(request.outcome, "outcome"),
         metadata=metadata,
     )
     checked_metadata(labels(safe))
@@ -51,8 +51,8 @@ def labels(request: MemoryRequest) -> dict[str, Any]:
     return {**request.metadata, "block_id": request.block_id, "agent_type": request.agent_type}
 
 
-def _storable(text: object, name: str) -> str:
+def _side(text: object, name: str) -> str:
     if not isinstance(text, str):
         raise InputError(f"A request's {name} must be a string, not {type(text).__name__}.")
     # Redacted before it is cut, so that no secret is cut in two and missed.
-    return clip(redact(unfenced(UNSTORABLE.sub("\ufffd", text))).text, TEXT_BYTES)
+    return clip(redact(unfenced(storable(text))).text, TEXT_BYTES)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from memlake import disk
 from memlake.errors import InputError
 from memlake.files import edits, paths
 from memlake.files.errors import MemoryBackendError, MemoryFileOperationError
@@ -34,18 +35,12 @@ def backup_file(path: str | os.PathLike[str]) -> Path:
 
 
 def write_archive(file: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    """Write the zip beside `file` first, so that a failure leaves an earlier backup whole."""
-    partial = file.with_name(f".{os.urandom(6).hex()}.tmp")
+    """A failure leaves an earlier backup whole."""
     with disk_errors(f"{file.name} could not be written"):
         file.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.touch(mode=0o600)
-            with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
-                for path, data in files:
-                    archive.writestr(paths.relative(path), data)
-            partial.replace(file)
-        finally:
-            partial.unlink(missing_ok=True)
+        with disk.replacing(file) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+            for path, data in files:
+                archive.writestr(paths.relative(path), data)
 
 
 def read_archive(file: Path) -> Iterator[tuple[str, bytes]]:

@@ -10,8 +10,9 @@ from itertools import islice
 from memlake.errors import InputError
 from memlake.files.errors import EditError
 from memlake.text.decoding import decode
+from memlake.write.validation import FILE_BYTES
 
-MAX_FILE_BYTES = 4 * 1024 * 1024
+MAX_FILE_BYTES = FILE_BYTES  # a folder has the store's limit, so that its files can move there
 _LINES_NAMED = 20  # of an ambiguous match: enough to choose from, and the error stays one line
 _BOM = "\ufeff"
 _BARE_LINE_FEED = re.compile(r"(?<!\r)\n")

@@ -33,11 +33,7 @@ def disk_errors(failure: str) -> Iterator[None]:
     except MemoryBackendError:
         raise
     except OSError as error:
-        raise DiskError(f"{failure}: {reason(error)}.") from error
-
-
-def reason(error: OSError) -> str:
-    return error.strerror or str(error)
+        raise DiskError(f"{failure}: {disk.reason(error)}.") from error
 
 
 class Folder:

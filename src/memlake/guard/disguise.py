@@ -8,8 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 
-_TAG_OFFSET = 0xE0000  # Unicode's tag characters are an invisible copy of ASCII
-_TAGS = re.compile("[\U000e0020-\U000e007e]+")
+_TAGS = re.compile("[\U000e0020-\U000e007e]+")  # an invisible copy of ASCII
 _FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f")  # England's, Scotland's and Wales's
 _FILLERS = "\u115f\u1160\u2800\u3164\uffa0"  # blank, though Unicode calls them letters or symbols
 _INVISIBLE_IN_WORD = re.compile("[A-Za-z\u4e00-\u9fff][\u200b-\u200d\u2060-\u2064\ufeff]++(?=\\w)")

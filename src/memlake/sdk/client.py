@@ -25,7 +25,7 @@ from memlake.sdk.loop import interactive_loop
 from memlake.sdk.store import StoreMemoryBackend
 from memlake.sdk.tool import AsyncMemoryBackendTool, AutoSaveCallback, MemoryBackendTool
 from memlake.service.context import Limits
-from memlake.write.validation import UNSTORABLE
+from memlake.write.validation import storable
 
 if TYPE_CHECKING:
     from memlake.memory import Memory
@@ -144,7 +144,7 @@ class _Client(ClientFiles, ABC):
         if not self.history:
             self._conversation = uuid.uuid4().hex
         # A terminal in another encoding hands over lone surrogates, which no request can carry.
-        prompt = UNSTORABLE.sub("\ufffd", prompt)
+        prompt = storable(prompt)
         return Exchange.begin(prompt, self._recalled(self._memory, prompt) if self._memory else "")
 
     def _recalled(self, memory: Memory, prompt: str) -> str:

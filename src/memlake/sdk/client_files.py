@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from memlake.disk import reason
 from memlake.files import paths
 from memlake.files.backend import BaseMemoryBackend
 from memlake.files.errors import MemoryBackendError
-from memlake.files.folder import reason
 from memlake.sdk.tool import AutoSaveCallback
 
 

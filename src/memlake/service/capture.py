@@ -13,7 +13,7 @@ from memlake.capture.queue import Queue
 from memlake.capture.requests import REQUEST, MemoryRequest
 from memlake.capture.usage import Meter, Usage
 from memlake.errors import InputError
-from memlake.records import Actor, Caller, Filter, Kind, Record, Turn
+from memlake.records import COMPARED_KINDS, Actor, Caller, Filter, Record, Turn
 from memlake.service.core import Core
 from memlake.service.routes import Role, route
 from memlake.store.tables.jobs import Backlog, Failure
@@ -141,7 +141,7 @@ class Capture:
         def nearest(user: str, text: str) -> list[Record]:
             from memlake.service.recall import Recall
 
-            where = Filter(kinds=(Kind.FACT, Kind.KNOWLEDGE))
+            where = Filter(kinds=COMPARED_KINDS)
             hits = Recall(core).search(
                 replace(caller, user=user, deliberate=False),
                 text,

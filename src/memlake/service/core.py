@@ -69,10 +69,8 @@ class Core:
         with self.store.reading() as tx:
             project, settled = tx.projects.find(caller.project)
         if project and not settled:
-            with (
-                suppress(StoreBusyError),
-                self.store.writing(best_effort=True) as tx,
-            ):  # the next call tries again
+            # If the store is busy, the next call tries again.
+            with suppress(StoreBusyError), self.store.writing(best_effort=True) as tx:
                 project = tx.projects.register(caller.project)
         return _actor(caller, project or _NO_PROJECT)
 

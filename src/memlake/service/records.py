@@ -134,7 +134,7 @@ class Records:
         with self._core.store.reading() as tx:
             record = tx.records.get(actor, id)
             changes = [step.change for step in tx.history.steps(record)]
-        if record.scope == Scope.SHARED and record.author != actor.user:
+        if not actor.owns(record):
             return [change for change in changes if change.record.scope == Scope.SHARED]
         return changes
 
@@ -213,7 +213,7 @@ class Records:
         standing = Filter(scopes=tuple(scopes), statuses=tuple(set(Status) - {Status.DELETED}))
         with self._core.writer.operation(actor, "reset") as op:
             for record in op.tx.records.each(actor, standing):
-                if record.scope != Scope.SHARED or record.author == actor.user:
+                if actor.owns(record):
                     op.release(record, "reset")
                     count += 1
             if Scope.PROJECT in scopes:

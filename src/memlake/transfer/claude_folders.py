@@ -57,7 +57,7 @@ def memory_folder(project: Project, likely: Path) -> Path:
     """`likely` lies beside a transcript, but subfolders and worktrees share the main checkout's memory."""
     if configured := _configured_memory(project):
         return configured
-    main = _main_checkout(project)
+    main = project.checkouts[-1]
     slug = _slug(main)[:_SLUG_CHARACTERS]
     shared = (
         path for path in likely.parent.parent.glob(f"{slug}*/memory") if _is_named_for(path.parent, main)
@@ -81,15 +81,11 @@ def _slug(folder: Path) -> str:
 
 def _checkouts(project: Project) -> list[Path]:
     """This checkout, the main one and their worktrees."""
-    roots = [project.root, _main_checkout(project)]
+    roots = project.checkouts
     if project.git_dir:
         for pointer in project.git_dir.glob("worktrees/*/gitdir"):
             roots.append((pointer.parent / read_text(pointer).strip()).resolve().parent)
     return roots
-
-
-def _main_checkout(project: Project) -> Path:
-    return project.git_dir.parent if project.git_dir and project.git_dir.name == ".git" else project.root
 
 
 def _candidate_folders(checkouts: list[Path]) -> list[Path]:

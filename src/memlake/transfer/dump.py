@@ -50,7 +50,7 @@ def everything(tx: Transaction) -> Iterator[Entry]:
 def _steps_seen(tx: Transaction, actor: Actor, record: Record) -> list[Step]:
     """What a record said before it was shared stays with its author."""
     steps = tx.history.steps(record)
-    if record.scope != Scope.SHARED or record.author == actor.user:
+    if actor.owns(record):
         return steps
     private = [number for number, step in enumerate(steps) if step.change.record.scope != Scope.SHARED]
     if not private:

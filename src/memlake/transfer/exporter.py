@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import csv
+import io
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol, TextIO
 
+from memlake import disk
 from memlake.records import Caller, Filter, Record
 from memlake.text.fence import printable
 from memlake.transfer import jsonl, outline
@@ -81,16 +82,10 @@ def replacing(path: Path) -> Iterator[TextIO]:
         return
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{os.urandom(6).hex()}.tmp")
-    try:
-        scratch.touch(mode=target.stat().st_mode & 0o777 if target.exists() else 0o600, exist_ok=False)
-        with scratch.open("w", encoding="utf-8", newline="") as out:
-            yield out
-            out.flush()
-            os.fsync(out.fileno())
-        scratch.replace(target)
-    finally:
-        scratch.unlink(missing_ok=True)
+    with disk.replacing(target, mode=target.stat().st_mode & 0o777 if target.exists() else 0o600) as file:
+        text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+        yield text
+        text.detach()  # flushes it, and leaves the file open to be synced
 
 
 def _records(entries: Iterable[Entry]) -> Iterator[Record]:

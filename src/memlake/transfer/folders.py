@@ -26,7 +26,7 @@ def visible_files(
             else:
                 waiting += sorted(path.iterdir(), reverse=True)
         except OSError as error:
-            yield Problem(str(path), error.strerror or str(error))
+            yield Problem.of(path, error)
     yield from left_out(folder, "hidden, linked or installed entries", passed)
 
 

@@ -10,7 +10,7 @@ from memlake.capture.candidates import Gates
 from memlake.capture.facts import Ready, place_all
 from memlake.config import Config
 from memlake.errors import InputError, MemlakeError
-from memlake.records import Actor, Kind, Link, LinkType, Outcome, Record, Status, Written
+from memlake.records import COMPARED_KINDS, Actor, Kind, Link, LinkType, Outcome, Record, Status, Written
 from memlake.store import Store, Transaction
 from memlake.store.tables.records import wording
 from memlake.transfer import conversations, memory_files, withdrawal
@@ -139,7 +139,7 @@ def _was_exported(tx: Transaction, actor: Actor, record: Record, record_id: str)
 
 
 def _has_twin(tx: Transaction, actor: Actor, record: Record) -> bool:
-    twins = tx.records.worded_as(actor, record.text) if record.kind in (Kind.FACT, Kind.KNOWLEDGE) else []
+    twins = tx.records.worded_as(actor, record.text) if record.kind in COMPARED_KINDS else []
     return any(twin.status == Status.ACTIVE and twin.scope == record.scope for twin in twins)
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import unicodedata
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
+from memlake.disk import legible, reason
+from memlake.errors import InputError
 from memlake.guard.secrets import redact
 from memlake.project import Project
 from memlake.records import DEFAULT_USER, Draft, Kind, Scope, now
@@ -69,6 +70,11 @@ class Problem:
     place: str  # empty if the cause names it
     cause: str
 
+    @classmethod
+    def of(cls, path: Path, error: InputError | OSError) -> Problem:
+        """Why a whole file cannot be read."""
+        return cls("", str(error)) if isinstance(error, InputError) else cls(str(path), reason(error))
+
     def __str__(self) -> str:
         return f"{self.place}: {self.cause.removesuffix('.')}." if self.place else self.cause
 
@@ -106,7 +112,7 @@ def place(path: Path, line: int) -> str:
 
 def name_of(path: Path | str) -> str:
     """A path as text that can be stored, and that is the same under every locale."""
-    return tidy(os.fsencode(path).decode(errors="backslashreplace"))
+    return tidy(legible(path))
 
 
 def changed_at(path: Path) -> datetime:

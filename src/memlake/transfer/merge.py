@@ -9,7 +9,7 @@ from typing import Any
 
 from memlake.config import Config
 from memlake.errors import InputError, MemlakeError
-from memlake.records import Actor, Change, Kind, Operation, Record, Scope, Status, now
+from memlake.records import COMPARED_KINDS, Actor, Change, Operation, Record, Scope, Status, now
 from memlake.store import Store, Transaction
 from memlake.store.tables.history import Step
 from memlake.transfer import memory_files
@@ -143,7 +143,7 @@ class Merge:
         """Whether the same thing is here under another id, as when two members each imported CLAUDE.md."""
         if record.source_key and tx.records.from_source(self.actor, record.scope, record.source_key):
             return True
-        if self.whole or record.status != Status.ACTIVE or record.kind not in (Kind.FACT, Kind.KNOWLEDGE):
+        if self.whole or record.status != Status.ACTIVE or record.kind not in COMPARED_KINDS:
             return False
         return any(
             (twin.status, twin.scope, twin.kind) == (Status.ACTIVE, record.scope, record.kind)

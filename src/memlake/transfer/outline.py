@@ -95,11 +95,8 @@ def _blocks(path: Path) -> Iterator[tuple[int, list[str]]]:
 def _cells(bullet: re.Match[str], body: list[str], spoken: bool) -> dict[str, str]:
     day, record_id, labels, first = bullet.groups("")
     text = _unescaped("\n".join([first, *body] if first else body).rstrip("\n"))
-    cells = {
-        "id": record_id,
-        "at": day and f"{day}T12:00Z",
-        "text": text,
-    }  # noon is that day nearly everywhere
+    noon = day and f"{day}T12:00Z"  # which is that day nearly everywhere
+    cells = {"id": record_id, "at": noon, "text": text}
     if spoken and ": " in text:
         cells["speaker"], _, cells["text"] = text.partition(": ")
     for label in filter(None, labels.split(", ")):

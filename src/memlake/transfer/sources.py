@@ -82,7 +82,7 @@ def items_of(source: Source, options: ReadOptions) -> Iterator[Item]:
         for item in source.format.read(source.path, options):
             yield in_scope(item, options.scope) if options.scope else item
     except (InputError, OSError) as error:
-        yield _problem(source.path, error)
+        yield Problem.of(source.path, error)
 
 
 def _in_folder(folder: Path, named: str | None) -> Iterator[Source | Problem | Notice]:
@@ -136,7 +136,7 @@ def _judged(path: Path, named: str | None) -> Source | Problem | Notice | None:
             return Notice(f"{path} is empty.")
         found = FORMATS[named] if named else _file_format(path)
     except (InputError, OSError) as error:
-        return _problem(path, error)
+        return Problem.of(path, error)
     return found and Source(path, found)
 
 
@@ -197,9 +197,3 @@ def _clue(entry: tuple[str, Json] | Problem) -> str | Problem | None:
     if ("memory" in keys and keys & {"id", "hash", "user_id"}) or "relationship" in keys:
         return "mem0"
     return "json" if "text" in rows.fields_of(keys).values() else None
-
-
-def _problem(path: Path, error: InputError | OSError) -> Problem:
-    if isinstance(error, InputError):
-        return Problem("", str(error))
-    return Problem(str(path), error.strerror or str(error))

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 from memlake.config import Config
 from memlake.errors import InputError
 from memlake.guard.poison import suspicion
-from memlake.records import Operation, Record, Status
+from memlake.records import Operation, Record
 from memlake.text.fence import printable
 from memlake.transfer import memory_files
 from memlake.transfer.entries import Revision
 from memlake.transfer.jsonl import typed_fields
-from memlake.write.admission import admit, quarantine_reason
+from memlake.write.admission import admit
 from memlake.write.operation import VERSIONED_FIELDS, differences
-from memlake.write.validation import check_label, in_utc
+from memlake.write.validation import LABEL_LENGTHS, check_label, in_utc
 
 _ID = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.ASCII)
 _TIMES = ("until", "confirmed", "used", "created", "updated")
@@ -79,15 +79,13 @@ def _admitted(record: Record, config: Config) -> tuple[Record, bool]:
         _check_id(record_id)
     check_name(record.author, "author")
     for key in record.repeat_keys:
-        check_label(key, "source key", 600)
+        check_label(key, "source key", LABEL_LENGTHS["source_key"])
     if not (0 <= record.confirmations < 2**53 and 0 <= record.use_count < 2**53):
         raise InputError("A count is negative or too large.")
     memory_files.check_path(record)
     times: dict[str, Any] = {name: in_utc(time) for name in _TIMES if (time := getattr(record, name))}
     admitted = admit(replace(record, repeat_keys=tuple(dict.fromkeys(record.repeat_keys)), **times), config)
     record = replace(admitted.record, text=_PRIVATE) if admitted.is_blank else admitted.record
-    if record.status in (Status.SUPERSEDED, Status.ARCHIVED) and quarantine_reason(record):
-        record = replace(record, status=Status.QUARANTINED)  # those two can still be recalled, by date
     return record, bool(admitted.redactions)
 
 

@@ -10,12 +10,11 @@ from typing import Any
 
 from memlake.errors import InputError
 from memlake.guard.secrets import REDACTED
-from memlake.records import Actor, Filter, Kind, LinkType, Record, Scope
+from memlake.records import COMPARED_KINDS, Actor, Filter, Kind, LinkType, Record
 from memlake.store import Transaction
 from memlake.upkeep.forgetting import is_digest
 from memlake.write.admission import WRITTEN_FIELDS
 from memlake.write.operation import OpenOperation
-from memlake.write.topics import COMPARED_KINDS
 
 _SEARCHED_FIELDS = (*WRITTEN_FIELDS, "path")
 _SHORTEST = 4  # bytes, which is two Chinese characters; less would match nearly everything
@@ -89,7 +88,7 @@ def find(tx: Transaction, actor: Actor, text: str | None, named: Sequence[Record
         _note(traces, actor, record, whole=True)
     held = {id for _, id, previous in tx.erasure.versions(actor) if traces.needle.is_in(_searched(previous))}
     for record in tx.records.get_many(actor, held - traces.records.keys()).values():
-        if _is_own(actor, record):
+        if actor.owns(record):
             traces.versions.add(record.id)
         else:
             traces.withheld.append(record.id)
@@ -132,7 +131,7 @@ def summary(found: list[Traces], backups: Path | None, *, dry_run: bool) -> Purg
 
 def _note(traces: Traces, actor: Actor, record: Record, *, whole: bool) -> None:
     """A file holds many notes, so it only loses the text."""
-    if not _is_own(actor, record):
+    if not actor.owns(record):
         traces.withheld.append(record.id)
     elif record.kind == Kind.FILE and not whole:
         traces.files.append(record)
@@ -166,10 +165,6 @@ def _keys(tx: Transaction, record: Record) -> set[str]:
     """Also those that it gave up in a `reset`."""
     states = [record, *(step.change.record for step in tx.history.steps(record))]
     return {key for state in states for key in (state.source_key, *state.repeat_keys) if key}
-
-
-def _is_own(actor: Actor, record: Record) -> bool:
-    return record.scope != Scope.SHARED or record.author == actor.user
 
 
 def _searched_fields(fields: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,19 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from memlake.config import Config
-from memlake.records import Actor, Draft, Filter, Kind, Link, LinkType, Scope, Status, local, now
+from memlake.records import (
+    COMPARED_KINDS,
+    Actor,
+    Draft,
+    Filter,
+    Kind,
+    Link,
+    LinkType,
+    Scope,
+    Status,
+    local,
+    now,
+)
 from memlake.store import Transaction
 from memlake.store.tables.fading import Utterance
 from memlake.store.tables.records import wording
@@ -21,7 +33,6 @@ from memlake.write.compare.difference import has
 from memlake.write.compare.grammar import Trait
 from memlake.write.compare.statement import CHOSEN
 from memlake.write.effects import effects_of
-from memlake.write.topics import COMPARED_KINDS
 from memlake.write.writer import new_record
 
 _OCCASIONS = 3  # twice may be chance

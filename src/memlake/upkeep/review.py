@@ -10,13 +10,12 @@ from itertools import islice
 
 from memlake.config import Config
 from memlake.errors import InputError
-from memlake.records import Actor, Filter, Link, LinkType, Record, Status, now
+from memlake.records import COMPARED_KINDS, Actor, Filter, Link, LinkType, Record, Status, now
 from memlake.store import Transaction
 from memlake.write.admission import quarantine_reason
 from memlake.write.effects import last_stated
 from memlake.write.facts import release_fact
 from memlake.write.operation import OpenOperation
-from memlake.write.topics import COMPARED_KINDS
 
 
 class Decision(StrEnum):

@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from memlake.errors import InputError
-from memlake.records import Kind, Link, LinkType, Patch, Record, Scope, Status, new_id, now
+from memlake.records import COMPARED_KINDS, Kind, Link, LinkType, Patch, Record, Scope, Status, new_id, now
 from memlake.write.facts import release_fact
 from memlake.write.operation import OpenOperation
-from memlake.write.topics import COMPARED_KINDS
 
 _NOTE_KINDS = {Kind.FACT, Kind.EVENT, Kind.KNOWLEDGE}  # these can become one another, and change scope
 
@@ -19,8 +18,7 @@ def edit(op: OpenOperation, record: Record, patch: Patch) -> Record:
     fields = {name: value for name, value in vars(patch).items() if value is not None}
     if patch.category == "":
         fields["category"] = None
-    is_anothers = record.scope == Scope.SHARED and record.author != op.actor.user
-    if is_anothers and patch.text not in (None, record.text):
+    if not op.actor.owns(record) and patch.text not in (None, record.text):
         return _reworded(op, record, replace(replace(record, at=now()), **fields))
     is_being_shared = patch.scope == Scope.SHARED != record.scope
     if is_being_shared:  # an imported record may name another author

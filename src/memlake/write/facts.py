@@ -11,10 +11,10 @@ from memlake.write import importance
 from memlake.write.effects import Effects, effects_of, last_stated
 from memlake.write.indexing import Piece
 from memlake.write.operation import OpenOperation
+from memlake.write.validation import MOST_TERMS
 
 # The more private of two records holds the link between them, so that others never learn of it.
 _MOST_PRIVATE_FIRST = (Scope.PROJECT, Scope.GLOBAL, Scope.SHARED)
-_MOST_TERMS = 64
 _DEEPEST_HISTORY = 200  # earlier values to walk back through, to place an old statement among them
 
 
@@ -39,7 +39,7 @@ def store_fact(op: OpenOperation, fact: Record, pieces: Sequence[Piece] | None) 
 
 
 def release_fact(op: OpenOperation, fact: Record) -> Record:
-    """Give a fact that has just left quarantine the effects that were held back with it."""
+    """Give a stored fact its effects on others, once it has left quarantine or has been shared."""
     effects = effects_of(op.tx, op.actor, fact)
     if effects.successor:
         return op.supersede(fact, by=effects.successor)
@@ -56,7 +56,7 @@ def reinforce(op: OpenOperation, known: Record, repeat: Record) -> Record:
         importance=importance.repeated(known.importance, repeat.importance),
         category=repeat.category or known.category,
         pinned=known.pinned or repeat.pinned,
-        terms=tuple(dict.fromkeys((*known.terms, *repeat.terms)))[:_MOST_TERMS],
+        terms=tuple(dict.fromkeys((*known.terms, *repeat.terms)))[:MOST_TERMS],
         metadata=known.metadata | repeat.metadata,
         repeat_keys=(*known.repeat_keys, *filter(None, [repeat.source_key])),
     )

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from memlake.records import Kind
+from memlake.records import COMPARED_KINDS, Kind
 
 NEUTRAL = 0.5
 
@@ -30,7 +30,7 @@ _GAIN = 0.15  # of what is left up to 1: six repeats lift a plain fact to the ra
 
 
 def stated(text: object, kind: Kind) -> float:
-    if kind not in (Kind.FACT, Kind.KNOWLEDGE) or not isinstance(text, str):  # validation comes later
+    if kind not in COMPARED_KINDS or not isinstance(text, str):  # validation comes later
         return NEUTRAL
     opening = text[:_OPENING].lower()
     return next((value for value, pattern in _WORDINGS if re.search(pattern, opening, re.ASCII)), NEUTRAL)

@@ -5,11 +5,10 @@ from __future__ import annotations
 import zlib
 from itertools import groupby, pairwise
 
-from memlake.records import Actor, Kind, Record, Status
+from memlake.records import COMPARED_KINDS, Actor, Record, Status
 from memlake.store import Transaction
 from memlake.write import compare
 
-COMPARED_KINDS = (Kind.FACT, Kind.KNOWLEDGE)
 # The fields that decide a record's entries. Changing one files it again.
 TOPIC_FIELDS = ("text", "kind", "status", "scope", "at")
 

@@ -10,7 +10,7 @@ from memlake.errors import InputError
 from memlake.guard.secrets import redact
 from memlake.records import Draft, Kind, Turn
 from memlake.text.passages import spans
-from memlake.write.validation import TEXT_BYTES, UNSTORABLE, check_label, in_utc
+from memlake.write.validation import LABEL_LENGTHS, TEXT_BYTES, check_label, in_utc, storable
 
 
 def turn_drafts(
@@ -22,7 +22,7 @@ def turn_drafts(
     that came before it. So a conversation can be sent again, whole, as it grows. Claude Code's keys are
     global, and recur in a forked conversation; other callers' may only count within one.
     """
-    check_label(conversation, "conversation", 400)
+    check_label(conversation, "conversation", LABEL_LENGTHS["conversation"])
     namespace = "" if global_keys else f"{conversation}/"
     repeats: Counter[str] = Counter()
     drafts = []
@@ -31,7 +31,7 @@ def turn_drafts(
         if not isinstance(turn, Turn) or not isinstance(turn.text, str):
             raise InputError("Each turn must be a Turn(speaker, text).")
         # Redact first: a key must not be cut in two, nor a digest made of it.
-        text = redact(UNSTORABLE.sub("\ufffd", turn.text)).text
+        text = redact(storable(turn.text)).text
         context = in_utc(turn.at).isoformat() if turn.at else trail
         trail = sha256(repr((conversation, context, turn.speaker, text)).encode()).hexdigest()[:32]
         key = f"{namespace}{turn.key}" if turn.key is not None else f"{trail}-{repeats[trail]}"

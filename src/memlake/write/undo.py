@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from memlake.errors import NotFoundError
-from memlake.records import Change, LinkType, Operation, Record, Status, Undone
+from memlake.records import COMPARED_KINDS, Change, LinkType, Operation, Record, Status, Undone
 from memlake.store.tables.files import FileTable
 from memlake.write.effects import effects_of
 from memlake.write.operation import OpenOperation, differences, released
-from memlake.write.topics import COMPARED_KINDS
 
 
 def undo(op: OpenOperation, operation_id: str | None) -> Undone:

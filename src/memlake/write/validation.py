@@ -17,21 +17,21 @@ TEXT_BYTES = 64 * 1024
 FILE_BYTES = 4 * 1024 * 1024
 METADATA_BYTES = 16 * 1024
 METADATA_DEPTH = 16
-_TERMS = 64
-_LABEL_LENGTHS = {"category": 100, "speaker": 200, "conversation": 400, "source": 1024, "source_key": 600}
+MOST_TERMS = 64
+LABEL_LENGTHS = {"category": 100, "speaker": 200, "conversation": 400, "source": 1024, "source_key": 600}
 _YEARS = range(1000, 9000)  # leaves room for time zones and for arithmetic on dates
 
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL takes no NUL, and UTF-8 no lone surrogate
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL takes no NUL, and UTF-8 no lone surrogate
 
 
 def validated(record: Record) -> Record:
     """The record with its times in UTC and its metadata as JSON would return it."""
     check_text(record.text, record.kind)
-    for name, longest in _LABEL_LENGTHS.items():
+    for name, longest in LABEL_LENGTHS.items():
         if (label := getattr(record, name)) is not None:
             check_label(label, name, longest)
-    if len(record.terms) > _TERMS:
-        raise InputError(f"A memory takes at most {_TERMS} search terms, not {len(record.terms)}.")
+    if len(record.terms) > MOST_TERMS:
+        raise InputError(f"A memory takes at most {MOST_TERMS} search terms, not {len(record.terms)}.")
     for term in record.terms:
         check_label(term, "search term", 200)
     if (record.kind == Kind.FILE) != (record.path is not None):
@@ -61,6 +61,11 @@ def check_text(text: object, kind: Kind) -> None:
     if kind != Kind.FILE and not text.strip():
         raise InputError("The text is empty.")
     _check_characters(text, "The text")
+
+
+def storable(text: str) -> str:
+    """For text that must not be refused: a character that no store can hold becomes U+FFFD."""
+    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def check_label(label: object, name: str, longest: int) -> None:
@@ -122,7 +127,7 @@ def _share(value: object, name: str) -> float:
 
 
 def _check_characters(text: str, what: str) -> None:
-    if found := UNSTORABLE.search(text):
+    if found := _UNSTORABLE.search(text):
         raise InputError(
             f"{what} is not valid text: it has U+{ord(found[0]):04X} at character {found.start() + 1}."
         )

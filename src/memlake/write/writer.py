@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from memlake.config import Config
 from memlake.errors import InputError
 from memlake.records import (
+    COMPARED_KINDS,
     Actor,
     Draft,
     Kind,
@@ -28,7 +29,6 @@ from memlake.write.admission import Admitted, admit
 from memlake.write.facts import Stored, store_fact
 from memlake.write.indexing import Indexer, Piece, pieces_of
 from memlake.write.operation import OpenOperation
-from memlake.write.topics import COMPARED_KINDS
 from memlake.write.validation import check_label
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from memlake.disk import make_private_folder
+from memlake import disk
 from memlake.errors import InputError, StoreBusyError, StoreError, StoreFormatError
 from memlake.records import new_id, now
 from memlake.store import migrations
@@ -51,7 +50,7 @@ def new_backup_path(store: Path, reason: str) -> Path:
 
 def write_copy(db: SQLiteConnection, store: Path, target: Path) -> None:
     """Copy a store as it stands at one moment. The copy appears whole or not at all."""
-    with _scratch_beside(target) as scratch:
+    with _scratch_file(target) as scratch:
         if target.exists() and target.samefile(store):
             raise InputError(f"{target} is the store itself. Name another file for the backup.")
         if target.exists() and not _is_replaceable(target):
@@ -59,7 +58,7 @@ def write_copy(db: SQLiteConnection, store: Path, target: Path) -> None:
         with explained(target), closing(SQLiteConnection(scratch, 0)) as copy:
             db.raw.backup(copy.raw)
             copy.rows("PRAGMA journal_mode = DELETE")  # one self-contained file
-        scratch.replace(target)
+        disk.replace(scratch, target)
 
 
 def restore(source: Path, store: Path, timeout: float) -> Path:
@@ -67,7 +66,7 @@ def restore(source: Path, store: Path, timeout: float) -> Path:
     if not source.is_file():
         raise InputError(f"There is no backup at {source}.")
     kept = new_backup_path(store, "before-restore")
-    with _scratch_beside(store) as scratch:
+    with _scratch_file(store) as scratch:
         _verify(source, timeout)
         with explained(source), closing(SQLiteConnection(source, timeout)) as original:
             write_copy(original, source, scratch)
@@ -118,7 +117,7 @@ def _first_fault(db: SQLiteConnection, path: Path) -> str | None:
 
 def _keep(store: Path, kept: Path, timeout: float) -> None:
     """Back the store up. One too damaged for that is moved there as it is, leaving an empty file."""
-    make_private_folder(kept.parent)
+    disk.make_private_folder(kept.parent)
     if not store.exists():
         store.touch(mode=0o600)
     try:
@@ -140,10 +139,10 @@ def _keep(store: Path, kept: Path, timeout: float) -> None:
 
 
 @contextmanager
-def _scratch_beside(target: Path) -> Iterator[Path]:
-    scratch = target.with_name(f".{os.urandom(6).hex()}.tmp")
+def _scratch_file(target: Path) -> Iterator[Path]:
+    scratch = disk.scratch_beside(target)
     try:
-        make_private_folder(target.parent)
+        disk.make_private_folder(target.parent)
         scratch.touch(mode=0o600, exist_ok=False)
         try:
             yield scratch

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
 from memlake.errors import NotFoundError
-from memlake.records import Actor, Filter, Kind, LinkType, Record, Scope, now
+from memlake.records import COMPARED_KINDS, Actor, Filter, LinkType, Record, Scope, now
 from memlake.store.protocol import Connection
 from memlake.store.tables.codec import batches, decode, encode, marks, to_micros
 from memlake.store.tables.filters import place, qualifying, visible
@@ -196,7 +196,7 @@ def _columns(actor: Actor, record: Record, fields: Sequence[str]) -> dict[str, A
     if "scope" in fields:
         columns["project"], columns["owner"] = place(actor, record.scope)
     if "text" in fields or "kind" in fields:
-        compared = record.kind in (Kind.FACT, Kind.KNOWLEDGE)
+        compared = record.kind in COMPARED_KINDS
         columns["fingerprint"] = _fingerprint(record.text) if compared else None
     return columns
 

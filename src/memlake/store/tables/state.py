@@ -27,6 +27,3 @@ class State:
             "INSERT INTO state VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
             [name, to_json(value)],
         )
-
-    def delete(self, name: str) -> None:
-        self._db.execute("DELETE FROM state WHERE name = ?", [name])

@@ -31,10 +31,8 @@ def read(folder: Path, options: ReadOptions) -> Iterator[Item]:
     for part, path in files.items():
         try:
             yield from _read_file(path, f"{prefix}{part}:", options)
-        except InputError as error:
-            yield Problem("", str(error))
-        except OSError as error:
-            yield Problem(str(path), error.strerror or str(error))
+        except (InputError, OSError) as error:
+            yield Problem.of(path, error)
 
 
 def _read_file(path: Path, prefix: str, options: ReadOptions) -> Iterator[Item]:

@@ -32,7 +32,7 @@ def read_folder(folder: Path, options: ReadOptions) -> Iterator[Item]:
                 path = f"{paths.ROOT}/{file.relative_to(root).as_posix()}"
                 yield _found(str(file), path, data, changed_at(file))
             except OSError as error:
-                yield Problem(str(file), error.strerror or str(error))
+                yield Problem.of(file, error)
 
 
 def read_zip(file: Path, options: ReadOptions) -> Iterator[Item]:

@@ -63,6 +63,20 @@ def test_a_file_reads_the_same_as_editors_save_it(encoding):
     assert load_config().allowlist == ("偏好", "a//b")
 
 
+@pytest.mark.parametrize("number", ["15", "15.0", "1.5e1"])
+def test_a_whole_number_may_be_written_with_a_point(number):
+    Path("memlake.json").write_text(f'{{"claudeCode": {{"memoryLimit": {number}}}}}')
+    assert repr(load_config().memory_limit) == "15"
+
+
+def test_a_section_that_stands_twice_loses_nothing():
+    Path("memlake.json").write_text(
+        '{"claudeCode": {"enabled": false, "memoryLimit": 5}, "claudeCode": {"memoryLimit": 15}}'
+    )
+    config = load_config()
+    assert (config.claude_code_enabled, config.memory_limit) == (False, 15)
+
+
 def test_a_misspelt_key_is_named():
     write("memlake.json", {"claudeCode": {"memoryLimt": 3}})
     with pytest.warns(MemlakeWarning, match="claudeCode.memoryLimt.*Did you mean claudeCode.memoryLimit"):
@@ -77,6 +91,12 @@ def test_a_misspelt_key_is_named():
         ('{"recall": {"threshold": 7}}', "recall.threshold must be a number from 0 to 1"),
         ('{"claudeCode": {"enabled": "no"}}', "claudeCode.enabled must be true or false"),
         ('{"claudeCode": false}', "claudeCode must be an object"),
+        ('{"claudeCode": {"memoryLimit": 15.5}}', "must be a whole number"),
+        ('{"claudeCode": {"memoryLimit": 1e400}}', "must be a whole number"),
+        (r'{"embedding": {"model": "C:\Users\li"}}', "Double each backslash"),
+        (r'{"embedding": {"model": "C:\temp\new"}}', "backslash doubled"),
+        ('{"memory.storage.local.database_path": "$HOME/memory.db"}', "HOME is not expanded"),
+        ('{"memory.storage.local.database_path": "%APPDATA%/memory.db"}', "%APPDATA% is not expanded"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(text, cause):

@@ -78,8 +78,10 @@ def _one_of(*choices: str) -> Shape:
 
 
 _SWITCH = Shape("true or false", lambda value: isinstance(value, bool))
+# In "C:\temp\new.db", JSON reads a tab and a line break.
 _TEXT = Shape(
-    "a line of text", lambda value: isinstance(value, str) and bool(value.strip()) and "\0" not in value
+    "a line of text, with any backslash doubled",
+    lambda value: isinstance(value, str) and bool(value.strip()) and min(value) >= " ",
 )
 _URL = Shape("an http or https URL", lambda value: str(value).startswith(("http://", "https://")))
 _SHARE = Shape("a number from 0 to 1", lambda value: _is_number(value) and 0 <= value <= 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ _NOTES = ("version", "$schema")  # accepted, and without effect
 _STRING = r'"(?:\\.|[^"\\])*"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
+_VARIABLE = re.compile(r"(\$\w+|\$\{\w+\}|%\w+%)(?=[/\\])")
 
 
 def read_document(path: Path) -> dict[str, Any]:
@@ -26,9 +27,10 @@ def read_document(path: Path) -> dict[str, Any]:
         text = read_text(path)
         for leniency in (_COMMENT, _TRAILING_COMMA):
             text = leniency.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
-        document = json.loads(text) if text.strip() else {}
+        document = json.loads(text, parse_float=_number, object_pairs_hook=_merged) if text.strip() else {}
     except json.JSONDecodeError as error:
-        raise ConfigError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from error
+        hint = " Double each backslash in a path, or write /." * ("escape" in error.msg)
+        raise ConfigError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).{hint}") from error
     except RecursionError as error:
         raise ConfigError(f"{path} is nested too deeply to be a config file.") from error
     except InputError as error:
@@ -59,10 +61,27 @@ def locate(location: str, folder: Path) -> str:
     """A URL as it is, or a path with `~` expanded and made absolute against `folder`."""
     if "://" in location:
         return location
+    if variable := _VARIABLE.match(location):  # or a folder of that very name would be made
+        raise ConfigError(f"{variable[0]} is not expanded in {location}. Write the full path, or ~ for home.")
     try:
         return str(folder / Path(location).expanduser())
     except RuntimeError as error:
         raise ConfigError(f"Cannot find the home folder that {location} names.") from error
+
+
+def _number(text: str) -> float:
+    """JSON has one type of number, so 15.0 is as whole as 15."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+def _merged(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """A section that was pasted in a second time adds to the first. Of two values, the later counts."""
+    merged: dict[str, Any] = {}
+    for name, value in pairs:
+        both_sections = isinstance(value, dict) and isinstance(merged.get(name), dict)
+        merged[name] = _merged([*merged[name].items(), *value.items()]) if both_sections else value
+    return merged
 
 
 def _anchored(key: str, value: Any, folder: Path) -> Any:

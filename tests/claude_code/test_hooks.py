@@ -129,6 +129,13 @@ def test_input_that_is_no_payload_is_logged(fire, stdin):
     assert "not a JSON object" in failures.recent()[-1].message
 
 
+@pytest.mark.parametrize("arguments", [[], ["SessionBegin"]])
+def test_a_mistyped_event_is_explained_and_is_no_failure(spawn_cli, arguments):
+    result = spawn_cli("hook", *arguments)
+    assert (result.stdout, failures.recent()) == ("", [])
+    assert "SessionStart" in result.stderr
+
+
 ODD = (
     st.none() | st.integers() | st.lists(st.none()) | st.sampled_from(["", "\0", "\ud83c", "~x", "x" * 5000])
 )

@@ -147,3 +147,23 @@ def test_capture_does_not_bury_your_own_operations(cli, bare_memory):
     bare_memory.service.capture.submit(bare_memory.caller, "monday", [Turn("user", "Fix the cart")])
     assert [each["name"] for each in data(cli("history", "--json"))] == ["add"]
     assert [each["name"] for each in data(cli("history", "--all", "--json"))] == ["capture", "add"]
+
+
+def test_a_mistyped_project_names_those_that_have_memories(cli):
+    cli("add", "We use uv", "--project", "billing")
+    assert "Warning" not in cli("list", "--project", "billing").stderr
+    assert "Warning" not in cli("list", "--project", ".").stderr
+    result = cli("list", "--json", "--project", "biling")
+    assert data(result) == []
+    assert "'biling' has memories yet. These do: billing" in result.stderr
+    assert "These do: billing" in cli("add", "We use pip", "--project", "biling").stderr
+
+
+@pytest.mark.parametrize("text", ["--force is never used", "- a bullet", "--no-verify"])
+def test_text_that_looks_like_an_option_is_told_how_to_pass(cli, text):
+    assert "after `--`" in cli("add", text, code=2).stderr
+    assert data(cli("add", "--json", "--", text))["text"] == text
+
+
+def test_a_mistyped_option_still_gets_a_suggestion(cli):
+    assert "--limit" in cli("search", "uv", "--limt", "3", code=2).stderr

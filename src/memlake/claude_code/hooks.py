@@ -58,7 +58,10 @@ def main(argv: Sequence[str]) -> int:
     """Answer the event that `argv` names, whose payload is on stdin."""
     failures.log_warnings()
     reply = Reply(_event_name(argv[0] if argv else ""))
-    with failures.logged(reply.event or "hook"):
+    if not reply.event:  # typed by hand: what `init` registers always names one
+        sys.stderr.write(f"Nothing was done. Name one of these events: {', '.join(registration.EVENTS)}.\n")
+        return 0
+    with failures.logged(reply.event):
         _answer(reply)
     with failures.logged(reply.event), suppress(BrokenPipeError):
         sys.stdout.buffer.write(reply.render().encode())
@@ -147,9 +150,9 @@ def _context(event: str, payload: dict[str, Any], config: Config) -> str:
 
 
 def _event_name(argument: str) -> str:
-    """The client's name for an event, which may also be written as in `session-start`."""
+    """The client's name for an event, which may also be written as in `session-start`; else empty."""
     plain = argument.replace("-", "").replace("_", "").lower()
-    return next((event for event in registration.EVENTS if event.lower() == plain), argument)
+    return next((event for event in registration.EVENTS if event.lower() == plain), "")
 
 
 def _read_payload(event: str) -> dict[str, Any]:
@@ -159,7 +162,7 @@ def _read_payload(event: str) -> dict[str, Any]:
         payload = json.loads(data.decode("utf-8-sig", errors="replace"))
         if isinstance(payload, dict):
             return payload
-    raise InputError(f"The {event or 'unnamed'} hook's input is not a JSON object.")
+    raise InputError(f"The {event} hook's input is not a JSON object.")
 
 
 def _text(payload: dict[str, Any], key: str) -> str:

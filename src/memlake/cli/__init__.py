@@ -7,16 +7,32 @@ import sys
 def main() -> None:
     # OpenBLAS's threads spin while idle, and none of our matrix products is large enough to gain from them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    match sys.argv[1:]:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the parent, as some schedulers do
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115, PTH123
+    # Click ends quietly on both of these, but not all commands use it, and it takes time to import.
+    try:
+        _dispatch(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit("\nAborted!")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again at exit
+        sys.exit(1)
+
+
+def _dispatch(argv: list[str]) -> None:
+    match argv:
         # Hooks go round click: it is slow to import, and its usage errors exit 2, which blocks a prompt.
-        case ["hook", *arguments] if "--help" not in arguments:
+        case ["hook", *arguments] if not {"--help", "-h"} & set(arguments):
             from memlake.claude_code.hooks import main as run_hook
 
             sys.exit(run_hook(arguments))
         case ["conformance", *arguments]:  # this one must run with the standard library alone
             from memlake.conformance.command import main as run_conformance
 
-            sys.exit(run_conformance(arguments))
+            code = run_conformance(arguments)
+            sys.stdout.flush()
+            sys.exit(code)
         case _:
             from memlake.cli.app import run
 

@@ -5,14 +5,16 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from memlake.cli.output import note
 from memlake.config import Config, load_config
-from memlake.errors import InputError
+from memlake.errors import ConfigError, InputError
 from memlake.memory import Memory, open_memory
 from memlake.records import Kind, Scope, Status
 
@@ -20,6 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # For any other command, a --db that names no file is a typo, and must not look like an empty store.
 _MAY_CREATE = frozenset({"init", "add", "import", "files", "chat", "serve", "token"})
+_PROJECTS_SHOWN = 10
 
 
 def _keep(ctx: click.Context, option: click.Parameter, value: str | None) -> None:
@@ -37,11 +40,22 @@ STORE_OPTIONS = tuple(
 )
 
 
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            takes_text = any(isinstance(each, click.Argument) for each in self.params)
+            if takes_text and (" " in error.option_name or not error.possibilities):
+                ctx.fail(f"No such option {error.option_name!r}. If it is text, put it last, after `--`.")
+            raise
+
+
 def command(name: str, **settings: Any) -> Callable[[Callable[..., Any]], click.Command]:
     """A command that takes --db, --project and --user, as `memlake` itself does."""
 
     def build(function: Callable[..., Any]) -> click.Command:
-        built: click.Command = click.command(name, **settings)(function)
+        built: click.Command = click.command(name, _Command, **settings)(function)
         built.params += STORE_OPTIONS
         return built
 
@@ -57,10 +71,29 @@ def current_config(*, trust: bool = False) -> Config:
 def current_memory(config: Config | None = None) -> Memory:
     """The memory that the flags and settings name. It closes when the command ends."""
     ctx, config = click.get_current_context(), config or current_config()
-    must_exist = "memlake.database" in ctx.meta and ctx.find_root().invoked_subcommand not in _MAY_CREATE
-    if must_exist and lacks_store(config):
+    name = ctx.find_root().invoked_subcommand
+    if "memlake.database" in ctx.meta and name not in _MAY_CREATE and lacks_store(config):
         raise InputError(f"There is no store at {config.database}. `add`, `import` and `init` make one.")
-    return ctx.with_resource(open_memory(config, "cli"))
+    memory = ctx.with_resource(open_memory(config, "cli"))
+    if "memlake.project" in ctx.meta and name != "init":
+        _warn_of_new_project(memory)
+    return memory
+
+
+def _warn_of_new_project(memory: Memory) -> None:
+    """A mistyped name must not look like an empty project, nor quietly start another."""
+    from difflib import get_close_matches
+
+    project = memory.caller.project
+    if project.aliases:  # named by its folder, which is known to exist
+        return
+    with suppress(ConfigError):  # a team server lists no projects: it refuses those that the token lacks
+        known = memory.service.records.projects(memory.caller)
+        if known and not any(project.name in (each.id, each.name) for each in known):
+            names = sorted({each.name for each in known})
+            nearest = get_close_matches(project.name, names, n=_PROJECTS_SHOWN, cutoff=0)
+            listed = ", ".join(nearest) + ", …" * (len(names) > len(nearest))
+            note(f"Warning: no project named {project.name!r} has memories yet. These do: {listed}")
 
 
 def lacks_store(config: Config) -> bool:

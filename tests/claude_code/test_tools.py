@@ -158,3 +158,12 @@ def test_claude_is_told_when_the_allowlist_hides_what_it_saved(open_with):
     assert "categories: code" in call("remember", text="We squash merges", category="process")
     assert "categories" not in call("remember", text="We squash merges", category="code")
     assert "We squash merges" in memory.service.context.brief(memory.caller, "next", fresh=True)
+
+
+def test_blank_arguments_and_lists_sent_as_text_are_understood(call, bare_memory):
+    old = first_id(call("remember", text="We deploy by hand", at="", scope="", replaces=""))
+    new = first_id(call("remember", text="CI ships each tag", replaces=f'["{old}"]', terms='["release"]'))
+    assert bare_memory.get(old).status == "superseded"
+    assert bare_memory.get(new).terms == ("release",)
+    assert new in call("recall", query="release", since="", kind="")
+    assert "only 17 characters" in call("recall", ids=[new], offset=99)

@@ -6,6 +6,7 @@ schemas together stay under 4,000 characters.
 
 from __future__ import annotations
 
+import json
 from abc import abstractmethod
 from contextlib import suppress
 from dataclasses import replace
@@ -39,7 +40,14 @@ _HEADLINES = {
 
 
 def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+    """Models also send one item without its list, or the list as JSON text."""
+    if not isinstance(value, str):
+        return value
+    with suppress(ValueError, RecursionError):
+        items = json.loads(value)
+        if isinstance(items, list) and all(isinstance(item, str) for item in items):
+            return items
+    return [value]
 
 
 def _bare(id: object) -> object:
@@ -66,8 +74,8 @@ class Tool(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_nulls(cls, arguments: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in arguments.items() if value is not None}
+    def _without_blanks(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in arguments.items() if value not in (None, "")}
 
     @abstractmethod
     def run(self, call: Call) -> str: ...
@@ -186,6 +194,8 @@ def _nearest(memory: Memory, written: Written) -> list[Record]:
 def _in_full(memory: Memory, record: Record, offset: int, length: int) -> str:
     if record.status in _HIDDEN:
         return f"[{record.id}] is {record.status}, so its text is not shown."
+    if offset >= len(record.text):
+        return f"[{record.id}] has only {len(record.text)} characters."
     stop = offset + length
     lines = [describe(replace(record, text="")).rstrip(), record.text[offset:stop]]
     if stop < len(record.text):

@@ -92,7 +92,7 @@ def place_all(writer: Writer, op: OpenOperation, found: list[Ready], origin: Rec
                 importance = max(saved.importance, same[0].fact.admitted.record.importance)
                 op.update(op.link(saved, derived), "reinforced", importance=importance)
     for ready in news:
-        _place(writer, op, ready, origin.id)
+        place(writer, op, ready, origin.id)
 
 
 def _saved_by_claude(op: OpenOperation, turn: Record, gates: Gates) -> list[Record]:
@@ -116,7 +116,7 @@ def _share_reworded(found: Record, saved: Record) -> float:
     return 1 - len(missing) / len(stated)
 
 
-def _place(writer: Writer, op: OpenOperation, ready: Ready, origin: str) -> None:
+def place(writer: Writer, op: OpenOperation, ready: Ready, origin: str) -> None:
     """Store a fact and its reasons, each derived from the record `origin`."""
     derived = Link(LinkType.DERIVED_FROM, origin)
     admitted = ready.fact.admitted

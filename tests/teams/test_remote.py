@@ -14,6 +14,7 @@ from memlake import (
     InputError,
     MemlakeWarning,
     Memory,
+    MemoryRequest,
     NotFoundError,
     StoreBusyError,
     Turn,
@@ -96,6 +97,22 @@ def test_secrets_are_removed_before_they_leave(team, monkeypatch):
         ana.service.context.for_prompt(ana.caller, "c", f"Why does {key} fail?")
     assert len(sent) == 3
     assert not any(key.encode() in request.body or b"salary" in request.body for request in sent)
+
+
+@pytest.mark.filterwarnings("ignore:Removed before sending")
+def test_exchanges_stay_apart_though_their_ids_look_like_secrets(team):
+    ana = team.member("ana")
+    for number, errand in enumerate(("Fix the cart.", "Fix the build.")):
+        request = MemoryRequest(f"session:{number}" + "aB3dE5" * 5, user_input=errand, outcome="Done.")
+        ana.service.capture.generate(ana.caller, request, wait=True)
+    assert len(ana.list(kind="event")) == 2
+
+
+def test_a_label_that_is_all_private_is_dropped_as_on_a_local_store(team):
+    private = "<private>salary</private>"
+    for memory in (team.memory, team.member("ana")):
+        record = memory.add("We use uv", category=private, terms=[private, "tools"])
+        assert (record.category, record.terms) == (None, ("tools",))
 
 
 def test_the_everyday_commands_work_through_a_server(team, cli, monkeypatch, tmp_path):

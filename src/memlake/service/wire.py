@@ -23,6 +23,7 @@ _NAMES = frozenset(
         "id",
         "ids",
         "key",
+        "block_id",
         "source_key",
         "repeat_keys",
         "operation",
@@ -32,6 +33,8 @@ _NAMES = frozenset(
         "new_path",
     )
 )
+# A store drops these if all of them is private, but refuses them empty, so they travel as an empty tag.
+_DROPPED_IF_PRIVATE = ("text", "category", "terms")
 # A query is never refused. Search reads only its start and its end, and far less of each than this.
 _QUERIES, _QUERY_END = ("query", "prompt", "subject"), 4000
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -111,10 +114,10 @@ def _redacted(value: Any, found: list[str], name: str = "") -> Any:
     if name == "metadata" or isinstance(value, str):
         value, sorts = redact_value(value)
         found += sorts
-        is_emptied = sorts and name == "text" and not value.strip()
-        return "<private></private>" if is_emptied else value  # the server passes over that, but refuses ""
+        is_emptied = sorts and name in _DROPPED_IF_PRIVATE and not value.strip()
+        return "<private></private>" if is_emptied else value
     if isinstance(value, dict):
         return {key: _redacted(inner, found, key) for key, inner in value.items()}
     if isinstance(value, list | tuple):
-        return [_redacted(inner, found) for inner in value]
+        return [_redacted(inner, found, name) for inner in value]
     return value

@@ -69,10 +69,7 @@ def load_target(spec: str) -> object:
     sys.path.append(os.fspath(Path.cwd()))
     try:
         target = attrgetter(factory)(import_module(module))()
-    except (
-        Exception,
-        SystemExit,
-    ) as error:  # someone else's code; its `sys.exit(0)` must not look like a pass
+    except (Exception, SystemExit) as error:  # anyone's code; its `sys.exit(0)` must not look like a pass
         raise InputError(f"The target {spec} could not be made: {type(error).__name__}: {error}") from error
     methods = [getattr(as_contract(target), name, None) for name in OPERATIONS]
     if not any(methods):

@@ -163,9 +163,8 @@ def _swap(difference: Difference) -> Relation:
         is_told = (new.announces_change and has(new.words, Trait.OWNER)) or _TAKEN_OVER.search(new.text)
         return Relation.CHANGE if is_told and not _INDEFINITE.search(old.text) else Relation.CONFLICT
     if slots(gone + come) == {Slot.SUBJECT} and slots(difference.shared) == {Slot.IS}:
-        return doubt(
-            old.is_definite and has(difference.shared, Trait.SETTING, Trait.SORT)
-        )  # "Ana is the owner"
+        # "Ana is the owner"
+        return doubt(old.is_definite and has(difference.shared, Trait.SETTING, Trait.SORT))
     if slots(gone + come) <= CHOSEN:
         return _swapped_choice(difference)
     if Role.SWITCH in new.roles:

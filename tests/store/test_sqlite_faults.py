@@ -108,6 +108,8 @@ def test_a_read_only_folder(path, name, cause):
 )
 def test_reindex_mends_a_damaged_index(cli, path, damage):
     run_sql(path, damage)
-    assert "memlake reindex" in cli("doctor", code=1).output
+    advice = cli("doctor", code=1).output
+    assert "memlake reindex" in advice
+    assert "memlake restore" not in advice
     cli("reindex")
     assert "We use uv" in cli("search", "uv").stdout

@@ -74,8 +74,16 @@ class SQLiteStore:
 
     def problems(self) -> list[str]:
         with self._connection() as db:
-            found = [f"{line}. Restore a backup with `memlake restore`." for line in copies.damage(db)]
-            found += SQLiteIndex(db, self._vectors).problems()
+            in_index = SQLiteIndex(db, self._vectors).problems()
+            try:
+                damage = copies.damage(db)
+            except sqlite3.DatabaseError:
+                if not in_index:
+                    raise
+                damage = []
+        # Since 3.44 SQLite's own check reports, or fails on, a damaged FTS5 table, which needs no backup.
+        damage = [line for line in damage if not (in_index and "fts5" in line.lower())]
+        found = [*(f"{line}. Restore a backup with `memlake restore`." for line in damage), *in_index]
         if os.name == "posix" and self._path.stat().st_mode & 0o077:
             found.append(f"Other users can read {self._path}. Run `chmod 600` on it.")
         return found

@@ -108,7 +108,7 @@ def test_a_token_that_only_reads_leaves_no_work_and_no_failure(
     append(transcript, line("user", "We use uv"))
     with TeamServer(database) as server:
         monkeypatch.delenv("MEMLAKE_DB")
-        monkeypatch.setenv("MEMLAKE_TOKEN", token)
+        monkeypatch.setenv("MEMLAKE_TOKEN", f"{token}\r\n")  # as read from a file
         assert "cannot write" in init("--server", server.url).stderr
         assert fire("Stop") == {}
         assert Spool(load_config()).is_empty()
@@ -127,7 +127,7 @@ def test_init_joins_a_team_server_and_keeps_the_token_out_of_the_project(
         assert init("--server", server.url, code=1).stderr.startswith("Error: ")
         assert not here().events
 
-        monkeypatch.setenv("MEMLAKE_TOKEN", token)
+        monkeypatch.setenv("MEMLAKE_TOKEN", f"{token}\r\n")  # as read from a file
         assert token not in init("--server", server.url).output
         monkeypatch.delenv("MEMLAKE_TOKEN")
         assert doctor() == ""
@@ -206,8 +206,11 @@ def test_doctor_shows_failed_jobs_and_retries_them(doctor, keywords_only, open_w
         monkeypatch.setenv("ANTHROPIC_BASE_URL", api.url)
         monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
         memory = open_with(extractor="anthropic")
-        memory.service.capture.submit(memory.caller, "monday", [Turn("user", "I prefer tabs over spaces")])
+        turns = [Turn("user", "I prefer tabs over spaces"), Turn("user", "We always squash commits")]
+        memory.service.capture.submit(memory.caller, "monday", turns)
         memory.service.capture.work(memory.caller)
-    assert "scripted error" in doctor()
+    report = doctor()
+    assert report.count("scripted error") == 1
+    assert "2 failed jobs" in report
     assert "job" not in doctor("--retry")
     assert memory.list(kind="fact")

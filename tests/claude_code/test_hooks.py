@@ -136,6 +136,11 @@ def test_a_mistyped_event_is_explained_and_is_no_failure(spawn_cli, arguments):
     assert "SessionStart" in result.stderr
 
 
+@pytest.mark.parametrize("arguments", [["--db", "x.db", "hook", "Stop"], ["hook", "Stop", "--db", "x.db"]])
+def test_a_flag_is_not_ignored_in_silence(spawn_cli, arguments):
+    assert "'--db' is ignored" in spawn_cli(*arguments, input="{}").stderr
+
+
 ODD = (
     st.none() | st.integers() | st.lists(st.none()) | st.sampled_from(["", "\0", "\ud83c", "~x", "x" * 5000])
 )

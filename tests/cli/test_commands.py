@@ -1,9 +1,11 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 
 from memlake import Turn
 from memlake.cli.app import SECTIONS
+from memlake.cli.output import print_table
 from memlake.config import save_settings
 
 COMMANDS = [name for section in SECTIONS.values() for name in section]
@@ -142,6 +144,11 @@ def test_a_mistyped_command_gets_a_suggestion(cli):
     assert "Did you mean 'search'?" in cli("serach", "uv", code=2).stderr
 
 
+@pytest.mark.parametrize(("typed", "meant"), [("recall", "search"), ("remove", "delete")])
+def test_another_word_for_a_command_gets_the_right_suggestion(cli, typed, meant):
+    assert f"Did you mean {meant!r}?" in cli(typed, code=2).stderr
+
+
 def test_capture_does_not_bury_your_own_operations(cli, bare_memory):
     cli("add", "We use uv")
     bare_memory.service.capture.submit(bare_memory.caller, "monday", [Turn("user", "Fix the cart")])
@@ -167,3 +174,27 @@ def test_text_that_looks_like_an_option_is_told_how_to_pass(cli, text):
 
 def test_a_mistyped_option_still_gets_a_suggestion(cli):
     assert "--limit" in cli("search", "uv", "--limt", "3", code=2).stderr
+
+
+def test_uninstall_does_not_take_another_project_for_this_one(cli):
+    assert "takes no --project" in cli("--project", "billing", "uninstall", code=2).stderr
+
+
+@pytest.mark.parametrize("width", [30, 45, 60, 100])
+def test_a_terminal_of_any_width_shows_whole_ids_and_the_text(width, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(width))
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    print_table(
+        ("ID", "WHEN", "KIND", "TEXT"), [("k3x9a2mqp7", "2026-03-01", "fact, global, pinned", "咖啡")]
+    )
+    printed = capsys.readouterr().out
+    assert "k3x9a2mqp7" in printed
+    assert "咖啡" in printed
+
+
+def test_an_editor_that_does_not_save_changes_nothing(cli, monkeypatch):
+    id = cli("add", "We use uv").stdout.strip()
+    monkeypatch.setattr("memlake.cli.records.sys", Mock(**{"stdin.isatty.return_value": True}))
+    monkeypatch.setattr("click.edit", lambda text: None)
+    assert "did not save" in cli("edit", id, code=1).stderr
+    assert len(data(cli("history", id, "--json"))) == 1

@@ -61,6 +61,8 @@ def main(argv: Sequence[str]) -> int:
     if not reply.event:  # typed by hand: what `init` registers always names one
         sys.stderr.write(f"Nothing was done. Name one of these events: {', '.join(registration.EVENTS)}.\n")
         return 0
+    if argv[1:]:
+        sys.stderr.write(f"Warning: {argv[1]!r} is ignored. Hooks go by the config and the environment.\n")
     with failures.logged(reply.event):
         _answer(reply)
     with failures.logged(reply.event), suppress(BrokenPipeError):

@@ -45,6 +45,8 @@ SECTIONS = {
     "Servers and hooks": {"hook": "setup", "mcp": "mcp", "ui": "ui", "serve": "team", "token": "team"},
 }
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
+# What the MCP tools and other programs call these. By spelling, `recall` and `remove` would lead elsewhere.
+_SYNONYMS = {"remember": "add", "recall": "search", "forget": "delete", "remove": "delete", "rm": "delete"}
 
 
 class _Commands(click.Group):
@@ -65,7 +67,7 @@ class _Commands(click.Group):
         if args[0] not in _MODULES and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            if close := get_close_matches(args[0], _MODULES, n=1):
+            if close := get_close_matches(_SYNONYMS.get(args[0], args[0]), _MODULES, n=1):
                 ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
         return super().resolve_command(ctx, args)
 

@@ -17,12 +17,14 @@ from memlake.config import Config, load_config
 from memlake.errors import ConfigError, InputError
 from memlake.memory import Memory, open_memory
 from memlake.records import Kind, Scope, Status
+from memlake.text.decoding import decode
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # For any other command, a --db that names no file is a typo, and must not look like an empty store.
 _MAY_CREATE = frozenset({"init", "add", "import", "files", "chat", "serve", "token"})
 _PROJECTS_SHOWN = 10
+_STDIN_BYTES = 1 << 20  # far past the limit for a memory in any encoding
 
 
 def _keep(ctx: click.Context, option: click.Parameter, value: str | None) -> None:
@@ -62,6 +64,12 @@ def command(name: str, **settings: Any) -> Callable[[Callable[..., Any]], click.
     return build
 
 
+def store_flags() -> list[str]:
+    """Which of --db, --project and --user were given."""
+    given = click.get_current_context().meta
+    return [option.opts[0] for option in STORE_OPTIONS if f"memlake.{option.name}" in given]
+
+
 def current_config(*, trust: bool = False) -> Config:
     flags = click.get_current_context().meta
     database, project, user = (flags.get(f"memlake.{name}") for name in ("database", "project", "user"))
@@ -98,6 +106,14 @@ def _warn_of_new_project(memory: Memory) -> None:
 
 def lacks_store(config: Config) -> bool:
     return "://" not in config.database and not Path(config.database).exists()
+
+
+def piped_text() -> str:
+    """The text that an argument of `-` stands for."""
+    data = sys.stdin.buffer.read(_STDIN_BYTES)
+    if len(data) == _STDIN_BYTES:
+        raise InputError("The text is over the limit of 64 KiB. Split it into several.")
+    return decode(data, "stdin").replace("\r\n", "\n").rstrip("\n")
 
 
 def confirm(question: str, yes: bool) -> None:

@@ -176,7 +176,9 @@ def _check_extraction(memory: Memory) -> Iterator[Finding]:
     else:
         detail = f"Today's {usage.daily_limit} calls are used up. Raise factExtraction.dailyLimit for more."
         yield Finding("extraction", "warn", detail)
-    for job in failed[-_SHOWN:]:
+    # One outage fails many jobs alike, and must not hide another cause.
+    latest = {(job.error, job.retry_at is None): job for job in failed}
+    for job in list(latest.values())[-_SHOWN:]:
         fate = f"next at {minute(job.retry_at)}" if job.retry_at else "given up"
         detail = f"{job.kind} failed ({counted(job.attempts, 'attempt')}, {fate}): {job.error}"
         yield Finding("jobs", "warn" if job.retry_at else "fail", detail)

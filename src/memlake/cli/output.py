@@ -16,6 +16,7 @@ from memlake.records import Record, local
 from memlake.text.fence import printable
 
 _SUMMARY_LENGTH = 300
+_NARROWEST_COLUMN = 20
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # controls that JSON need not escape
 
 
@@ -48,24 +49,31 @@ def plain(value: Any) -> Any:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A table whose last column wraps in a terminal. In a pipe each row stays on one line."""
+    """A table whose last column wraps, or goes below in a narrow terminal. In a pipe a row is one line."""
     cells = [[" ".join(printable(str(cell)).split()) for cell in row] for row in rows]
     if not sys.stdout.isatty():
         widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
         for row in (headings, *cells):
             click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
         return
+    from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
+    console = Console()
+    taken = sum(max(map(cell_len, column)) + 2 for column in list(zip(headings, *cells, strict=True))[:-1])
+    if console.width - taken < _NARROWEST_COLUMN:  # a table would cut the ids short, and lose the text
+        for *facts, text in cells:
+            click.echo("\n  ".join(filter(None, ("  ".join(filter(None, facts)), text))))
+        return
     table = Table(box=None, pad_edge=False, header_style="bold")
     for heading in headings[:-1]:
         table.add_column(heading, no_wrap=True, style="dim")
     table.add_column(headings[-1], overflow="fold")
     for row in cells:
         table.add_row(*map(Text, row))
-    Console().print(table)
+    console.print(table)
 
 
 def print_records(records: Sequence[Record]) -> None:

@@ -15,14 +15,13 @@ from memlake.cli.common import (
     json_option,
     metadata_option,
     options,
+    piped_text,
     yes_option,
 )
 from memlake.cli.output import counted, note, print_json, say, summary
 from memlake.errors import InputError
 from memlake.records import Kind, LinkType, Outcome, Scope, Status, Written
-from memlake.text.decoding import decode
 
-_STDIN_BYTES = 1 << 20  # far past the limit for a memory in any encoding
 _HEADLINES = {
     Outcome.ADDED: "Added {id}.",
     Outcome.EDITED: "Edited {id}.",
@@ -77,7 +76,7 @@ def edit(id: str, words: tuple[str, ...], as_json: bool, **given: Any) -> None:
         if not sys.stdin.isatty():
             raise click.UsageError("Give the new text, or an option to change.")
         if (edited := click.edit(memory.get(id).text)) is None:
-            raise click.Abort
+            raise InputError("Nothing was changed, because the editor did not save.")
         text = edited.rstrip("\n")
     if "metadata" in changes:
         changes["metadata"] = memory.get(id).metadata | changes["metadata"]
@@ -135,12 +134,7 @@ def delete(ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
 
 
 def _text(words: tuple[str, ...]) -> str:
-    if words != ("-",):
-        return " ".join(words)
-    data = sys.stdin.buffer.read(_STDIN_BYTES)
-    if len(data) == _STDIN_BYTES:
-        raise InputError("The text is over the limit of 64 KiB. `memlake import` splits a long file.")
-    return decode(data, "stdin").replace("\r\n", "\n").rstrip("\n")
+    return piped_text() if words == ("-",) else " ".join(words)
 
 
 def _chosen(given: dict[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ import click
 
 from memlake.claude_code import failures, hooks, registration
 from memlake.claude_code.worker import may_write
-from memlake.cli.common import command, current_config, current_memory
+from memlake.cli.common import command, current_config, current_memory, store_flags
 from memlake.cli.doctor import extractor_lack
 from memlake.cli.output import note, say
 from memlake.config import Config, load_config, save_settings
@@ -76,6 +76,8 @@ def init(all_projects: bool, trust_config: bool, server: str | None, **extractio
 @click.option("--all-projects", is_flag=True, help="Reverse `init --all-projects`.")
 def uninstall(all_projects: bool) -> None:
     """Take memlake out of Claude Code's settings. Your memories stay."""
+    if flags := store_flags():  # given before the command's name
+        raise click.UsageError(f"uninstall takes no {flags[0]}. Run it in the project's folder.")
     everywhere, here = registration.user_site(), registration.project_site(_here())
     changed = registration.uninstall(everywhere if all_projects else here)
     for path in changed:
@@ -96,7 +98,7 @@ def hook(event: str) -> None:
     EVENT is SessionStart, SubagentStart, UserPromptSubmit, Stop or SessionEnd. `init` registers these.
     It always exits 0, and `doctor` shows its failures. With MEMLAKE_DISABLE=1 it does nothing.
     """
-    hooks.main([event])
+    hooks.main([event, *store_flags()])
 
 
 def _here() -> Project:
@@ -146,7 +148,7 @@ def _is_server(config: Config) -> bool:
 
 def _token_for(server: str) -> str:
     """Never from a flag, which the shell's history would keep. A saved token goes only to its own server."""
-    if token := os.environ.get("MEMLAKE_TOKEN"):
+    if token := os.environ.get("MEMLAKE_TOKEN", "").strip():
         return token
     saved = load_config()
     if saved.token and saved.database == server.rstrip("/"):

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from functools import partial
 
 import click
 
-from memlake.cli.common import command, confirm, current_memory, json_option, yes_option
+from memlake.cli.common import command, confirm, current_memory, json_option, piped_text, yes_option
 from memlake.cli.output import counted, note, print_json, print_records, print_table, summary
-from memlake.text.decoding import decode
 from memlake.upkeep.maintenance import Report
 from memlake.upkeep.purge import Purged
-
-_STDIN_BYTES = 1 << 20  # far past the limit for a text in any encoding
 
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Only show what would be done.")
 
@@ -60,7 +56,7 @@ def purge(
     if text is None and not ids:
         raise click.UsageError("Give a TEXT or --id.")
     if text == "-":
-        text = decode(sys.stdin.buffer.read(_STDIN_BYTES), "stdin").strip()
+        text = piped_text().strip()
     memory = current_memory()
     upkeep = memory.service.upkeep
     run = partial(

@@ -18,7 +18,7 @@ from memlake.arguments import AddOptions, to_draft
 from memlake.errors import InputError, MemlakeError
 from memlake.memory import Memory, view
 from memlake.recall.render import describe, describe_hit
-from memlake.records import Kind, Outcome, Record, Scope, Status, Written
+from memlake.records import COMPARED_KINDS, Kind, Outcome, Record, Scope, Status, Written
 from memlake.text.fence import fenced
 
 # Characters of full text in one answer. Even in Chinese, that is under the client's cap of 25,000 tokens.
@@ -186,7 +186,7 @@ def _nearest(memory: Memory, written: Written) -> list[Record]:
     if written.status is Status.ACTIVE and written.kind is not Kind.EVENT:
         unnoticed = view(memory, replace(memory.caller, deliberate=False))  # this is no use of the hits
         with suppress(MemlakeError):  # it is saved, and an error now would say otherwise
-            for hit in unnoticed.search(written.text, kind=(Kind.FACT, Kind.KNOWLEDGE), limit=_MAX_NEAREST):
+            for hit in unnoticed.search(written.text, kind=COMPARED_KINDS, limit=_MAX_NEAREST):
                 nearest.setdefault(hit.record.id, hit.record)
     return [record for record in nearest.values() if record.id != written.id][:_MAX_NEAREST]
 

@@ -18,7 +18,9 @@ included, 1 for a failure and 2 for wrong usage. Destructive commands ask first,
 With `--json`, `add` and `show` print one record, `list` an array of records, and `search` an array of
 records that each have a `score`. The [Python API](python-api.md#values) lists the fields.
 
-These go before or after a command's name:
+Text that starts with a dash goes last, after `--`: `memlake add -- "--force is never used"`.
+
+These go before or after the name of any command but `uninstall`, `conformance` and `hook`:
 
 | Flag | Meaning |
 |---|---|
@@ -45,6 +47,7 @@ def described(command: click.Command, parent: click.Context) -> Iterator[str]:
     finally:
         command.params = every
     text = "\n".join(line for line in lines if not line.lstrip().startswith(("--help", "-h, --help")))
+    text = text.replace("Options:\n\n", "")
     yield f"### {context.command_path}\n\n```text\n{text.removesuffix('Options:').rstrip()}\n```\n"
     if isinstance(command, click.Group):
         for inner in command.commands.values():

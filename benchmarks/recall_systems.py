@@ -42,6 +42,8 @@ class Memlake:
         return self.memory.service.context.for_prompt(self.memory.caller, os.urandom(8).hex(), prompt)
 
     def switch_off(self, weights: Sequence[str]) -> None:
+        with self.memory.service.core.store.writing() as tx:  # Earlier rows' searches counted as use.
+            tx.db.execute("UPDATE records SET use_count = 0")
         self.memory.service.recall.weights = replace(Weights(), **dict.fromkeys(weights, 0))
 
     def _store(self, items: list[Item], conversation: str | None) -> None:

@@ -196,7 +196,7 @@ def test_an_edit_embeds_only_what_it_changed_and_a_long_file_only_its_start(memo
     backend = StoreMemoryBackend(memory)
     backend.create(NOTE, "".join(map(section, ("billing", "hiring", "travel"))))
     assert vector_counts(memory) == (1, 2)
-    memory.service.core.indexer.fill()
+    memory.service.health.fill_vectors(memory.caller, limit=10_000)
     monkeypatch.setattr(files_service, "_EMBEDDED_AT_ONCE", 0)
     backend.str_replace(NOTE, "# hiring", "# recruiting")
     backend.rename(NOTE, "/memories/moved.md")

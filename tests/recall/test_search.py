@@ -183,10 +183,27 @@ def test_without_its_model_search_warns_and_uses_keywords(open_with, tmp_path):
     assert unrelated == []
 
 
-def test_a_record_that_has_no_vector_yet_is_found_by_its_words(memory, bare_memory):
+def test_a_search_embeds_what_was_stored_without_the_model(memory, bare_memory):
+    record = bare_memory.add("张三喜欢喝咖啡")
+    bare_memory.scoped(project="other").add("This project chose to have no vectors")
+    assert memory.search("Who likes coffee?")[0].record.id == record.id
+    assert memory.service.health.fill_vectors(memory.caller) == 0
+    assert memory.service.health.fill_vectors(memory.caller, everywhere=True) == 1
+
+
+def test_records_that_have_no_vector_yet_are_found_by_their_words(memory, bare_memory, monkeypatch):
+    monkeypatch.setattr("memlake.service.recall._CAUGHT_UP", 0)
     memory.add_many(FACTS)
     record = bare_memory.add("Crashes are reported to Sentry")
-    assert memory.search("where are crashes reported")[0].record.id == record.id
+    with pytest.warns(MemlakeWarning, match="no vector yet"):
+        assert memory.search("where are crashes reported")[0].record.id == record.id
+
+
+def test_a_word_does_not_match_every_other_word(memory):
+    memory.add_many(["xx", "hi", "thanks", "咖啡"])
+    for query in ("C++", "pre-commit", "invoice"):
+        assert memory.search(query, threshold=0.7) == []
+    assert texts(memory.search("coffee", threshold=0.7)) == ["咖啡"]
 
 
 def test_a_clear_hit_counts_as_used_and_a_weak_one_does_not(bare_memory):

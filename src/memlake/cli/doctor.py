@@ -73,7 +73,7 @@ def reindex(missing: bool) -> None:
     total, made = checkup.unembedded + checkup.foreign, 0
     try:
         with click.progressbar(length=total, label="Embedding", file=sys.stderr, hidden=not total) as bar:
-            while batch := health.fill_vectors(caller):
+            while batch := health.fill_vectors(caller, everywhere=True):
                 made += batch
                 bar.update(batch)
         say(f"Made {counted(made, 'vector')}.")

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from memlake.recall.links import conflicts, recency
 from memlake.recall.outdated import is_echo, retired_lately, without_outdated
-from memlake.recall.unasked import STANDING, Audience, fitting
-from memlake.records import Actor, Hit, Kind, LinkType, Record, Status
+from memlake.recall.unasked import Audience, fitting
+from memlake.records import COMPARED_KINDS, Actor, Hit, Kind, LinkType, Record, Status
 from memlake.store.transaction import Transaction
 from memlake.text.fence import fenced
 
@@ -47,15 +47,17 @@ def briefing(tx: Transaction, actor: Actor, audience: Audience, limit: int) -> B
     if not sent:
         return Briefing("", [])
 
-    standing = [line for record, line in sent if record.kind in STANDING]
-    events = [line for record, line in sent if record.kind not in STANDING]
+    standing = [line for record, line in sent if record.kind in COMPARED_KINDS]
+    events = [line for record, line in sent if record.kind not in COMPARED_KINDS]
     known = [record for record in chosen if audience.knows(record)]
     records = [record for record, _ in sent]
     records += [reason for reason in _quoted_reasons(tx, actor, records) if audience.may_see(reason)]
     told = {
-        each.id for each in (*records, *known, *_quoted_reasons(tx, actor, known)) if each.kind in STANDING
+        each.id
+        for each in (*records, *known, *_quoted_reasons(tx, actor, known))
+        if each.kind in COMPARED_KINDS
     }
-    total = tx.recall.count_injectable(actor, STANDING, audience.allowlist, up_to=_MOST_COUNTED)
+    total = tx.recall.count_injectable(actor, COMPARED_KINDS, audience.allowlist, up_to=_MOST_COUNTED)
     block = [
         *standing,
         *(["Where work stopped, latest first:", *events] if events else []),
@@ -68,8 +70,8 @@ def _chosen(tx: Transaction, actor: Actor, audience: Audience, limit: int) -> li
     """In the order of their claim to a place: what is pinned, the latest events, then the rest."""
     allowlist, recall = audience.allowlist, tx.recall
     pool = [
-        *recall.injectable(actor, STANDING, allowlist, order="weight", limit=2 * limit),
-        *recall.injectable(actor, STANDING, allowlist, order="newest", limit=limit),
+        *recall.injectable(actor, COMPARED_KINDS, allowlist, order="weight", limit=2 * limit),
+        *recall.injectable(actor, COMPARED_KINDS, allowlist, order="newest", limit=limit),
         *(
             e
             for e in recall.injectable(actor, [Kind.EVENT], allowlist, order="weight", limit=limit)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from memlake.recall.links import may_show
-from memlake.records import Actor, Filter, Kind, LinkType, Record, Status, local
+from memlake.records import Actor, Filter, Kind, LinkType, Record, Status, is_assistant, local
 from memlake.store.transaction import Transaction
 
 RETIRED = Filter(
@@ -118,7 +118,7 @@ def _restating(echoes: Sequence[Record], facts: Sequence[Record]) -> Iterator[Re
 
 
 def _came_before(echo: Record, fact: Record) -> bool:
-    is_afterword = fact.status is Status.DELETED and echo.speaker == "assistant"
+    is_afterword = fact.status is Status.DELETED and is_assistant(echo.speaker)
     return echo.at < _end(fact) + _AFTERWORD * is_afterword
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from memlake.recall.candidate import Candidate
 from memlake.recall.keywords import Keywords
-from memlake.recall.query import Query, is_chinese
+from memlake.recall.query import Query
 from memlake.recall.weights import Weights
 from memlake.records import Actor, Filter, Kind
 from memlake.store.protocol import Match
@@ -87,8 +87,8 @@ class Pool:
         vectors = self.tx.index.vectors([sketch.passage for sketch in sketches], self.meaning.model)
         if not vectors:
             return {}
-        chinese = {sketch.passage: is_chinese(sketch.terms) for sketch in sketches}
-        signals = self.meaning.signals(list(vectors.values()), [chinese[passage] for passage in vectors])
+        terms = {sketch.passage: sketch.terms for sketch in sketches}
+        signals = self.meaning.signals(list(vectors.values()), [terms[passage] for passage in vectors])
         return dict(zip(vectors, signals, strict=True))
 
 

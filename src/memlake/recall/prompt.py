@@ -10,9 +10,9 @@ from memlake.recall.conversation import asked_share, weigh_luck
 from memlake.recall.focus import focused
 from memlake.recall.pool import Pool
 from memlake.recall.search import current, search
-from memlake.recall.unasked import STANDING, TURN_WIDTH, Audience, is_person
+from memlake.recall.unasked import TURN_WIDTH, Audience
 from memlake.recall.weights import Weights, odds_of, score
-from memlake.records import Filter, Hit, Kind, LinkType
+from memlake.records import COMPARED_KINDS, Filter, Hit, Kind, LinkType, is_person
 from memlake.store.tables.codec import from_micros
 
 NOTES = Filter(kinds=(Kind.FACT, Kind.KNOWLEDGE, Kind.EVENT, Kind.FILE))
@@ -43,10 +43,10 @@ def recollect(notes: Pool, audience: Audience, threshold: float) -> list[Hit]:
     hits = [hit for hit in search(notes, limit=_DEPTH, threshold=score(bar)) if audience.may_see(hit.record)]
     best = odds_of(hits[0].score) if hits else bar
     standing = [
-        hit for hit in hits if hit.record.kind in STANDING and hit.score >= score(best - _BEHIND_BEST)
+        hit for hit in hits if hit.record.kind in COMPARED_KINDS and hit.score >= score(best - _BEHIND_BEST)
     ]
     least = score(max(bar + _NOT_STANDING, best - _BEHIND_BEST))
-    others = [hit for hit in hits if hit.record.kind not in STANDING and hit.score >= least]
+    others = [hit for hit in hits if hit.record.kind not in COMPARED_KINDS and hit.score >= least]
 
     turns = Pool(notes.tx, notes.actor, _TURNS, notes.query, notes.meaning, notes.weights)
     said = _said_before(turns, audience, max(bar + _TURN, best - _BEHIND_BEST), standing)[:_MOST_TURNS]

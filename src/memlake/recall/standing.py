@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from memlake.recall.candidate import best_first
 from memlake.recall.pool import Pool
-from memlake.recall.unasked import STANDING
-from memlake.records import Kind, now
+from memlake.records import COMPARED_KINDS, Kind, now
 from memlake.store.tables.codec import to_micros
 
 _PLACES = 3  # facts whose place is kept
@@ -20,7 +19,7 @@ _HALF_AGED = 14  # days behind the newest that cost half of the most that age ca
 
 
 def admit_facts(pool: Pool) -> None:
-    kinds = tuple(kind for kind in STANDING if kind in (pool.where.kinds or Kind))
+    kinds = tuple(kind for kind in COMPARED_KINDS if kind in (pool.where.kinds or Kind))
     found = sum(each.sketch.kind in kinds for each in pool.candidates.values())
     if kinds and found < _ENOUGH < len(pool.candidates):
         where = replace(pool.where, kinds=kinds)
@@ -30,7 +29,7 @@ def admit_facts(pool: Pool) -> None:
 
 def weigh_age(pool: Pool) -> None:
     """Of two facts that match alike, the older is likelier to be out of date."""
-    facts = [each for each in pool.candidates.values() if each.sketch.kind in STANDING]
+    facts = [each for each in pool.candidates.values() if each.sketch.kind in COMPARED_KINDS]
     newest = min(max((fact.sketch.at for fact in facts), default=0), to_micros(now()))
     for fact in facts:
         days = max(newest - fact.sketch.at, 0) // _DAY
@@ -42,7 +41,7 @@ def keep_places(pool: Pool) -> None:
     if pool.query.periods or pool.query.asks_progress:
         return
     ranked = best_first(pool.candidates.values())
-    facts = [each for each in ranked if each.sketch.kind in STANDING and each.odds > 0][:_PLACES]
+    facts = [each for each in ranked if each.sketch.kind in COMPARED_KINDS and each.odds > 0][:_PLACES]
     passing = [each for each in ranked if each.sketch.kind in (Kind.TURN, Kind.EVENT) and each.odds > 0]
     for place, each in enumerate(passing[_AHEAD:] if facts else (), 1):
         ceiling = facts[-1].odds * (1 - _STEP) ** place

@@ -6,18 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memlake.recall.render import describe_hit
-from memlake.records import Hit, Kind, Record, Scope
+from memlake.records import Hit, Kind, Record, Scope, is_person
 from memlake.store.tables.injections import Shown
 from memlake.text.fence import fenced
-
-STANDING = (Kind.FACT, Kind.KNOWLEDGE)
 
 # Claude Code swaps a hook's context for a short preview when it is longer than this, in UTF-16 units.
 _BLOCK_SIZE = 10_000
 TURN_WIDTH = 240  # characters of a turn's excerpt
-
-# Their turns may quote anything, such as a web page, so only an explicit search returns them.
-_MACHINES = frozenset({"assistant", "claude", "system", "tool"})
 
 
 @dataclass(frozen=True)
@@ -51,10 +46,6 @@ class Audience:
             return True
         since = self.shown.since
         return record.conversation == self.conversation and (since is None or record.created > since)
-
-
-def is_person(speaker: str | None) -> bool:
-    return (speaker or "").lower() not in _MACHINES
 
 
 def fitting(lines: Sequence[str], *, reserved: int = 0) -> list[bool]:

@@ -17,6 +17,7 @@ class Weights:
     even: float = 1.25  # how many of them make a score of 0.5
     everyday: float = 2.5  # how many more a query on everyday life needs than one on software
     crowding: float = 0.45  # against texts that are near every query
+    brevity: float = 2.5  # between a one-word text and a sentence, when the query is one word
     keywords: float = 0.5
     language: float = 0.8  # the share of the keywords' part that is made up to the other language
     ending: float = 0.3  # the share of a long query that its last sentences stand for

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memlake.recall.links import conflicts, may_show
-from memlake.recall.render import describe
 from memlake.records import Actor, Hit, Kind, LinkType, Record
 from memlake.store.transaction import Transaction
 
@@ -81,9 +80,3 @@ def relations(explanation: Explanation) -> list[tuple[str, Record]]:
         "derived from": explanation.sources,
     }
     return [(relation, record) for relation, records in groups.items() for record in records]
-
-
-def describe_explanation(explanation: Explanation) -> list[str]:
-    """Lines for Claude."""
-    linked = [f"{relation} {describe(record)}" for relation, record in relations(explanation)]
-    return [describe(explanation.record), *linked]

@@ -60,6 +60,6 @@ class Health:
             return self._core.indexer.rebuild()
 
     @route("POST", "/index/fill", Role.WRITE)
-    def fill_vectors(self, caller: Caller, *, limit: int = 256) -> int:
-        """Embed up to `limit` passages that lack the current model's vector, and count them."""
-        return self._core.indexer.fill(limit)
+    def fill_vectors(self, caller: Caller, *, limit: int = 256, everywhere: bool = False) -> int:
+        """Embed up to `limit` of the caller's passages, or anyone's, that lack the current model's vector."""
+        return self._core.indexer.fill(None if everywhere else self._core.reader(caller), limit)

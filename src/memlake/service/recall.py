@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _MOST_RESULTS = 10_000
 _WIDEST_EXCHANGE = 50
+_CAUGHT_UP = 64  # passages; at most about a second
 # Only the first few clear matches of a search count as used: the rest were merely listed.
 _USED_HITS, _USED_SCORE = 3, 0.5
 _DECISIONS = Filter(kinds=(Kind.FACT, Kind.KNOWLEDGE, Kind.EVENT))
@@ -56,7 +57,8 @@ class Recall:
         actor, store = self._core.reader(caller), self._core.store
         with store.reading() as tx:
             parsed = query_of(query, self._core, tx.recall.speakers(actor) if self.weights.speaker else ())
-        meaning = meaning_of(parsed, self._core, self.weights)
+        if meaning := meaning_of(parsed, self._core, self.weights):
+            self._catch_up(actor, meaning.model)
         with store.reading() as tx:
             pool = Pool(tx, actor, where or Filter(), parsed, meaning, self.weights)
             hits = search(pool, limit=limit, threshold=threshold, exchange=exchange)
@@ -92,6 +94,22 @@ class Recall:
             raise NotFoundError(f"No memory has the id {subject[:64]!r} or matches it. Try `memlake search`.")
         return decision_among(hits)
 
+    def _catch_up(self, actor: Actor, model: str) -> None:
+        """Embed a little of what was stored while the model was away, and warn of what stays out of reach."""
+
+        def other_model() -> str | None:
+            with self._core.store.reading() as tx:
+                return tx.passages.other_model(actor, model)
+
+        if (other := other_model()) == "":
+            with suppress(StoreError, ModelError):
+                self._core.indexer.fill(actor, _CAUGHT_UP, best_effort=True)
+            other = other_model()
+        if other is not None:
+            which = "another model embedded" if other else "have no vector yet"
+            message = f"Only keywords find the memories that {which}. Run `memlake reindex --missing`."
+            warnings.warn(message, MemlakeWarning, stacklevel=4)
+
     def _note_use(self, hits: list[Hit]) -> None:
         """Best effort: a search neither waits for a lock nor fails on a read-only store."""
         if used := [hit.record.id for hit in hits[:_USED_HITS] if hit.score >= _USED_SCORE]:
@@ -115,15 +133,10 @@ def meaning_of(query: Query, core: Core, weights: Weights) -> Meaning | None:
     from memlake.recall.meaning import Meaning
 
     try:
-        meaning = Meaning(query, core.embedder, core.config.cache, weights)
+        return Meaning(query, core.embedder, core.config.cache, weights)
     except ModelError as error:
         warnings.warn(f"Searching by keywords only. {error}", MemlakeWarning, stacklevel=4)
         return None
-    with core.store.reading() as tx:
-        if tx.passages.has_other_model(meaning.model):
-            message = "Only keywords find the memories that another model embedded. Run `memlake reindex`."
-            warnings.warn(message, MemlakeWarning, stacklevel=4)
-    return meaning
 
 
 def _check(query: object, threshold: object) -> None:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlake.errors import MemlakeWarning, ModelError, StoreError
 from memlake.guard.poison import suspicion
-from memlake.records import Kind, Record
+from memlake.records import Actor, Kind, Record
 from memlake.store import Store, Transaction
 from memlake.store.protocol import Vector
 from memlake.text.passages import spans
@@ -87,23 +87,23 @@ class Indexer:
             with suppress(StoreError), self._store.writing() as tx:
                 tx.index.put_vectors(list(zip(gists, vectors, strict=True)), self.model)
 
-    def fill(self, limit: int | None = None, progress: Callable[[int], object] | None = None) -> int:
-        """Embed up to `limit` passages that lack this model's vector, and count them. Raises ModelError."""
+    def fill(self, actor: Actor | None, limit: int, *, best_effort: bool = False) -> int:
+        """Embed up to `limit` passages that lack this model's vector, and count them. Raises ModelError.
+
+        An `actor` keeps it to that one's records, since another project may have chosen another model.
+        """
         done = 0
-        while self._embedder and (limit is None or done < limit):
-            size = _FILL_BATCH if limit is None else min(_FILL_BATCH, limit - done)
+        while self._embedder and done < limit:
             with self._store.reading() as tx:
-                waiting = tx.passages.unembedded(self.model, size)
+                waiting = tx.passages.unembedded(actor, self.model, min(_FILL_BATCH, limit - done))
             if not waiting:
                 break
             vectors = self._embedder.embed([_gist(record, p.start, p.stop) for p, record in waiting])
-            with self._store.writing() as tx:
+            with self._store.writing(best_effort=best_effort) as tx:
                 tx.index.put_vectors(
                     [(p.id, v) for (p, _), v in zip(waiting, vectors, strict=True)], self.model
                 )
             done += len(waiting)
-            if progress:
-                progress(len(waiting))
         return done
 
     def rebuild(self) -> int:

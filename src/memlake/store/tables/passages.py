@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from memlake.records import Record
+from memlake.records import Actor, Record
 from memlake.store.protocol import Connection
 from memlake.store.tables.codec import batches, marks
+from memlake.store.tables.filters import visible
 from memlake.store.tables.records import SELECTED, to_record
 
 _PASSAGE = "p.id, r.id, p.start, p.stop, p.terms"
@@ -55,10 +56,9 @@ class Passages:
     def of(self, record_ids: Iterable[str]) -> list[Passage]:
         return self._select("r.id", list(record_ids))
 
-    def unembedded(self, model: str, limit: int) -> list[tuple[Passage, Record]]:
-        """Passages, of any user, that lack a vector from `model`."""
-        sql = f"SELECT {_PASSAGE} FROM {_JOINED} WHERE p.model < ? OR p.model > ? LIMIT ?"
-        passages = [Passage(*row) for row in self._db.rows(sql, [model, model, limit])]
+    def unembedded(self, actor: Actor | None, model: str, limit: int) -> list[tuple[Passage, Record]]:
+        """Passages that lack a vector from `model`: those that the actor sees, or with None, anyone's."""
+        passages = [Passage(*row) for row in self._lacking(_PASSAGE, actor, model, limit)]
         # Each record is read once, since all of these may be passages of one 4 MiB file.
         records = {
             record.id: record
@@ -70,14 +70,21 @@ class Passages:
         }
         return [(passage, records[passage.record]) for passage in passages if passage.record in records]
 
-    def has_other_model(self, model: str) -> bool:
-        """Whether some vectors were made by another model, and so cannot be searched."""
-        sql = "SELECT 1 FROM passages WHERE (model > '' AND model < ?) OR model > ? LIMIT 1"
-        return bool(self._db.value(sql, [model, model]))
+    def other_model(self, actor: Actor, model: str) -> str | None:
+        """The model of one of the actor's passages that lack `model`'s vector. It is "" if that has none."""
+        return next((name for (name,) in self._lacking("p.model", actor, model, 1)), None)
 
     def by_model(self) -> dict[str, int]:
         """How many passages each model embedded. Those without a vector count under ""."""
         return dict(self._db.rows("SELECT model, count(*) FROM passages GROUP BY model"))
+
+    def _lacking(self, columns: str, actor: Actor | None, model: str, limit: int) -> list[tuple[Any, ...]]:
+        seen, parameters = visible(actor, indexed=False) if actor else ("1 = 1", [])
+        return self._db.rows(
+            f"SELECT {columns} FROM passages p CROSS JOIN records r"
+            f" WHERE (p.model < ? OR p.model > ?) AND r.seq = p.record AND {seen} LIMIT ?",
+            [model, model, *parameters, limit],
+        )
 
     def _select(self, column: str, values: Sequence[int] | Sequence[str]) -> list[Passage]:
         return [

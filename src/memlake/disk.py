@@ -74,9 +74,11 @@ def replacing(path: Path, *, mode: int = 0o600) -> Iterator[BufferedWriter]:
             file.flush()
             os.fsync(file.fileno())
         replace(scratch, path)
-    except BaseException:
+    except BaseException as error:
         with suppress(OSError):
             scratch.unlink()
+        if isinstance(error, OSError) and error.filename == str(scratch):  # a name that nobody would know
+            error.filename = str(path)
         raise
 
 

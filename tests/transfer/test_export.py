@@ -268,6 +268,13 @@ def test_a_failed_export_leaves_the_earlier_file(write):
     assert [path.read_bytes() for path in Path().iterdir()] == [b"earlier"]
 
 
+def test_a_failed_export_names_its_file_and_not_the_temporary_one():
+    target = Path("e.jsonl").resolve()
+    with pytest.raises(OSError) as raised, exporter.replacing(target):
+        target.mkdir()
+    assert raised.value.filename == str(target)
+
+
 @pytest.mark.sqlite
 def test_an_export_never_overwrites_the_store(cli, database, filled):
     assert "the store itself" in cli("export", "-o", database, code=1).stderr

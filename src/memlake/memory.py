@@ -54,6 +54,8 @@ class Memory:
         project: str | None = None,
         user: str | None = None,
     ) -> None:
+        if not isinstance(database, str | os.PathLike | None):
+            raise InputError(f"A database is a path or a URL, not {type(database).__name__}.")
         self._open(load_config(database=database, project=project, user=user), "api", deliberate=True)
 
     def add(self, text: str, **options: Unpack[AddOptions]) -> Written:

@@ -142,6 +142,11 @@ def test_an_unknown_id_changes_nothing(bare_memory):
     assert bare_memory.get(record.id).status == "active"
 
 
+def test_a_database_of_the_wrong_type_is_refused():
+    with pytest.raises(InputError, match="a path or a URL, not int"):
+        Memory(3)
+
+
 def test_an_empty_user_is_refused(bare_memory):
     with pytest.raises(InputError, match="user's name"):
         bare_memory.scoped(user="")

@@ -79,7 +79,7 @@ export const PHRASES = {
   "conversation": "对话语境",
   "speaker": "发言人",
   "substance": "信息量",
-  "being a turn": "对话折算",
+  "being talk": "对话折算",
   "shared name": "相关名称",
   "near-copy": "内容相近",
   "newer in a conflict": "冲突中较新",

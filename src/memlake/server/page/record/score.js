@@ -20,7 +20,7 @@ const SIGNALS = {
   conversation: t("conversation"),
   speaker: t("speaker"),
   substance: t("substance"),
-  levelling: t("being a turn"),
+  levelling: t("being talk"),
   expansion: t("shared name"),
   diversity: t("near-copy"),
   conflict: t("newer in a conflict"),

@@ -134,9 +134,8 @@ def report_ranking(
 
 def report_silence(sets: list[Corpus], chatter: list[data.Item], folder: Path, *, signals: bool) -> None:
     stores = {corpus.name: Memlake(corpus, folder) for corpus in sets}
-    print_heading(
-        ["At the default threshold", "Right fact in the top 5", "Unrelated prompts that get nothing"]
-    )
+    columns = ["Right fact in the top 5", "Unrelated prompts that get nothing", "Wrong facts in the top 5"]
+    print_heading(["At the default threshold", *columns])
     for off in [[], *([name] for name in SILENCE_SIGNALS if signals)]:
         for corpus in sets:
             stores[corpus.name].switch_off(off)
@@ -153,9 +152,11 @@ def searched(store: Memlake, corpus: Corpus) -> list[str]:
     def answers(*categories: str) -> list[Answer]:
         return [Answer(q, store.search(q.text, 5, threshold=None)) for q in corpus.asked(*categories)]
 
+    answerable = answers("question_zh", "question_en")
     return [
-        share(answer.recall(5) for answer in answers("question_zh", "question_en")),
+        share(answer.recall(5) for answer in answerable),
         share(not answer.keys for answer in answers("unrelated")),
+        share(len(set(answer.keys) - answer.question.evidence) for answer in answerable),
     ]
 
 

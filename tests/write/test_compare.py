@@ -119,7 +119,7 @@ def pairs(lines):
         The timeout is 30 seconds | The database timeout is 5 seconds
         We upgraded to 5.4 | Upgraded to 3.12
         I need English | I need Japanese
-        I'm always here for you | I never want to go through this again
+        I'm always glad to help you | I never want to sit through that again
         My manager is Priya | My manager is Indian
         My manager is Priya | My manager is in Boston
         My manager is Priya | My manager uses Figma

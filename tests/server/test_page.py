@@ -231,7 +231,7 @@ def test_the_panel_follows_an_edit_that_replaces_a_colleagues_record(page, serve
     theirs = bare_memory.scoped(user="ana").add("We use pip", scope="shared")
     page.goto(server.link)
     rows(page).click()
-    button(page, "Edit").click()
+    button(page.locator("aside.panel"), "Edit").click()
     page.get_by_role("dialog").get_by_label("Text").fill("We use uv")
     button(page, "Save").click()
 

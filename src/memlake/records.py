@@ -43,6 +43,9 @@ class Kind(StrEnum):
 # These say what is true, and not what happened, so one can repeat, replace or contradict another.
 COMPARED_KINDS = (Kind.FACT, Kind.KNOWLEDGE)
 
+# How the source key begins for the event that sums up a conversation, and for a digest. Both are stored.
+CONVERSATION_KEY, DIGEST_KEY = "conversation:", "digest:"
+
 
 class Status(StrEnum):
     ACTIVE = "active"

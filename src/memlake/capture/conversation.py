@@ -8,7 +8,18 @@ from itertools import pairwise
 from typing import Any
 
 from memlake.capture.summary import gist
-from memlake.records import Draft, Kind, Link, LinkType, Record, Scope, Status, is_assistant, is_person
+from memlake.records import (
+    CONVERSATION_KEY,
+    Draft,
+    Kind,
+    Link,
+    LinkType,
+    Record,
+    Scope,
+    Status,
+    is_assistant,
+    is_person,
+)
 from memlake.text.prose import HEADING, is_pleasantry, prose_lines, sentences
 from memlake.write.operation import OpenOperation
 from memlake.write.writer import new_record
@@ -49,7 +60,7 @@ _UNFINISHED = re.compile(
 
 def update_event(op: OpenOperation, conversation: str) -> None:
     """Write the event, or bring it up to date. One that the user deleted or purged stays gone."""
-    records, key = op.tx.records, f"conversation:{conversation}"
+    records, key = op.tx.records, f"{CONVERSATION_KEY}{conversation}"
     event = records.from_source(op.actor, Scope.PROJECT, key)
     withdrawn = event is not None and event.status not in (Status.ACTIVE, Status.ARCHIVED)
     if withdrawn or records.is_buried(op.actor, Scope.PROJECT, key):

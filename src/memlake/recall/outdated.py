@@ -7,7 +7,18 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from memlake.recall.links import may_show
-from memlake.records import Actor, Filter, Kind, LinkType, Record, Status, is_assistant, local
+from memlake.records import (
+    CONVERSATION_KEY,
+    DIGEST_KEY,
+    Actor,
+    Filter,
+    Kind,
+    LinkType,
+    Record,
+    Status,
+    is_assistant,
+    local,
+)
 from memlake.store.transaction import Transaction
 
 RETIRED = Filter(
@@ -27,7 +38,7 @@ def retired_lately(tx: Transaction, actor: Actor) -> list[Record]:
 
 def is_echo(record: Record) -> bool:
     """Whether it repeats what was said: a turn, a conversation's event, or a digest of events."""
-    return record.kind is Kind.TURN or (record.source_key or "").startswith(("conversation:", "digest:"))
+    return record.kind is Kind.TURN or (record.source_key or "").startswith((CONVERSATION_KEY, DIGEST_KEY))
 
 
 def outdated(

@@ -8,7 +8,19 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from memlake.records import Actor, Draft, Filter, Kind, Link, LinkType, Record, Scope, Status, local
+from memlake.records import (
+    DIGEST_KEY,
+    Actor,
+    Draft,
+    Filter,
+    Kind,
+    Link,
+    LinkType,
+    Record,
+    Scope,
+    Status,
+    local,
+)
 from memlake.store import Transaction
 from memlake.upkeep.forgetting import is_digest
 from memlake.write.operation import OpenOperation
@@ -122,7 +134,7 @@ def _weeks_with_removals(tx: Transaction, actor: Actor, scope: Scope) -> Iterato
 
 
 def _key(actor: Actor, week: date) -> str:
-    return f"digest:{actor.user}:{week}"
+    return f"{DIGEST_KEY}{actor.user}:{week}"
 
 
 def _monday(moment: datetime) -> date:

@@ -10,7 +10,7 @@ from typing import Any
 
 from memlake.errors import InputError
 from memlake.guard.secrets import REDACTED
-from memlake.records import COMPARED_KINDS, Actor, Filter, Kind, LinkType, Record
+from memlake.records import COMPARED_KINDS, CONVERSATION_KEY, Actor, Filter, Kind, LinkType, Record
 from memlake.store import Transaction
 from memlake.upkeep.forgetting import is_digest
 from memlake.write.admission import WRITTEN_FIELDS
@@ -158,7 +158,7 @@ def _sources_and_summaries(tx: Transaction, actor: Actor, records: list[Record])
 
 
 def _is_summary(record: Record) -> bool:
-    return is_digest(record) or (record.source_key or "").startswith("conversation:")
+    return is_digest(record) or (record.source_key or "").startswith(CONVERSATION_KEY)
 
 
 def _keys(tx: Transaction, record: Record) -> set[str]:
